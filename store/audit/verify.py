@@ -9,7 +9,7 @@ from store.engine import Engine
 from store.index.history_index import Facts, Replayed
 from store.index.selection import EVERYTHING, Selection
 from store.index.snapshot import Snapshot
-from store.records.operation import Action, Source
+from store.records.operation import GOING_BACK, Action, Source
 from store.records.record import State, Status, Verdict
 
 
@@ -48,7 +48,7 @@ class _Replay:
 
     def _take(self, step: Replayed) -> None:
         record_id = step.change.record_id
-        goes_back = step.action in (Action.UNDO, Action.ROLLBACK) and step.after in self._earlier[record_id]
+        goes_back = step.action in GOING_BACK and step.after in self._earlier[record_id]
         if not goes_back and (fault := self._fault(step)):
             self.findings.append(Finding(fault[0], record_id, step.commit, fault[1]))
         elif step.after and step.change.action is Action.APPROVE:

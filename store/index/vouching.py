@@ -17,12 +17,11 @@ from store.git.signing import Signature
 from store.index.database import Connection, Database
 from store.index.history_index import Criteria, HistoryIndex, Replayed
 from store.progress import Progress
-from store.records.operation import Action
+from store.records.operation import GOING_BACK, Action
 from store.records.record import Record, Status
 
 _SCHEMA = "CREATE TABLE signatures (id TEXT, signers TEXT, signer TEXT, key TEXT, PRIMARY KEY (id, signers));"
 _BATCH = 50
-_GOING_BACK = (Action.UNDO, Action.ROLLBACK)
 
 
 class Vouched(Enum):
@@ -130,7 +129,7 @@ class Vouching:
         of_this_text = [step for step in steps if step.after and step.after.digest == digest]
         # A signed commit that only touches a record, to retire or restore it, does not vouch for its text.
         if not any(
-            step.change.action is Action.APPROVE and step.action not in _GOING_BACK for step in of_this_text
+            step.change.action is Action.APPROVE and step.action not in GOING_BACK for step in of_this_text
         ):
             return Vouched.NOT
         endings = [step for step in steps if _ends(step) and all(map(_ends, later(step)))]

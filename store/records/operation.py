@@ -18,6 +18,7 @@ class Action(StrEnum):
 
     UNDO = "undo"
     ROLLBACK = "rollback"
+    RESTORE = "restore"
     REPEAL = "repeal"
     APPROVE = "approve"
     REJECT = "reject"
@@ -42,6 +43,10 @@ class Action(StrEnum):
     PURGE = "purge"
     MERGE = "merge"
     SET_UP = "set-up"
+
+
+# These put back earlier files, and so decide nothing new about a text.
+GOING_BACK = (Action.UNDO, Action.ROLLBACK, Action.RESTORE)
 
 
 class Source(StrEnum):
