@@ -1,5 +1,6 @@
 """The app: it routes keys to actions, follows the store, and owns what outlasts a tab."""
 
+import asyncio
 import importlib
 import inspect
 import threading
@@ -99,6 +100,11 @@ class FavaApp(App[None], InSession, inherit_bindings=False):
     @property
     def view(self) -> View[Any]:
         return cast("View[Any]", self.screen_stack[0])
+
+    def on_load(self) -> None:
+        # From Python 3.12 Textual starts tasks eagerly. A mode's screen then mounts and resumes before the app
+        # knows of that screen or mode, so the app keeps the order that it has on every other Python.
+        asyncio.get_running_loop().set_task_factory(None)
 
     async def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._theme_changed)

@@ -65,6 +65,8 @@ class Driver:
 @asynccontextmanager
 async def running(store, size=(80, 24), **options):
     app = FavaApp(store, OPERATOR, **options)
+    # As `App.run` does, and `run_test` does not.
+    asyncio.get_running_loop().set_task_factory(getattr(asyncio, "eager_task_factory", None))
     try:
         async with app.run_test(size=size, notifications=True) as pilot:
             driver = Driver(app, pilot)
