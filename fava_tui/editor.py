@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from store import UnavailableError
-from store.text import decoded, unix_lines
+from store.text import file_text, unix_lines
 
 
 def edit_text(text: str) -> str:
@@ -18,7 +18,7 @@ def edit_text(text: str) -> str:
         try:
             # Split, so that an editor such as `code --wait` works.
             subprocess.run([*shlex.split(command), str(file)], check=True)
-            return unix_lines(decoded(file.read_bytes())).strip()
+            return unix_lines(file_text(file.read_bytes(), "what the editor saved")).strip()
         except (OSError, ValueError, subprocess.CalledProcessError) as error:
             raise UnavailableError(
                 f"The editor ({command}) did not finish, so nothing was changed.", "Check $VISUAL or $EDITOR."

@@ -9,7 +9,7 @@ from typing import Any
 from store import limits
 from store.errors import InvalidInputError
 from store.git.repository import Repository
-from store.records.header import Fields, MalformedError
+from store.records.header import CharacterError, Fields, MalformedError
 from store.records.layout import Layout
 from store.text import decoded, quoted
 
@@ -19,11 +19,15 @@ DISPUTED_FILES = ".fava-tui/conflicts"
 
 
 def parse_settings(data: bytes, source: object) -> dict[str, Any]:
-    """The mapping in a YAML file, in whatever encoding an editor on any system saved it."""
+    """The mapping in a YAML file."""
     try:
         if len(data) > limits.RECORD_FILE.most:
             raise MalformedError(f"larger than the limit of {limits.RECORD_FILE}")
-        return Fields.parse(decoded(data)).rest()
+        try:
+            return Fields.parse(data).rest()
+        except CharacterError:
+            # YAML knows no Windows-1252, and a store whose settings were saved in it must still open.
+            return Fields.parse(decoded(data)).rest()
     except MalformedError as error:
         raise InvalidInputError(
             f"Cannot read {source}, line {error.line}: {error.cause}.",

@@ -11,7 +11,7 @@ import yaml
 from store.config import CONFIG_FILE, parse_settings
 from store.errors import InvalidInputError
 from store.records import header
-from store.text import decoded, unix_lines
+from store.text import file_text, unix_lines
 
 # Blank lines and unindented comments before a key belong to that key.
 _LEAD_IN = re.compile(r"^(?:(?:#.*|[ \t]*)\n)*\Z", re.MULTILINE)
@@ -22,7 +22,7 @@ def with_list_item(data: bytes, key: str, item: Mapping[str, Any]) -> bytes:
     settings = parse_settings(data, CONFIG_FILE)
     if not isinstance(listed := settings.get(key) or [], list):
         raise _by_hand(key, "is not a list")
-    original = decoded(data)
+    original = file_text(data, CONFIG_FILE)
     text = unix_lines(original)
     text = _inserted(text if text.endswith("\n") or not text else f"{text}\n", key, item)
     edited = (text.replace("\n", "\r\n") if "\r\n" in original else text).encode()

@@ -28,6 +28,8 @@ class Limit(NamedTuple):
 
 BODY = Limit("The content", 256 * KIB, "bytes")
 METADATA = Limit("The metadata", 64 * KIB, "bytes")
+# Nesting multiplies what metadata takes in a file, where the content and the verdicts need room too.
+METADATA_IN_FILE = Limit("The metadata, once it is indented in the record's file,", 384 * KIB, "bytes")
 NESTING = Limit("The metadata's nesting", 32, "levels")
 TAGS = Limit("The list of tags", 100, "tags")
 GLOBS = Limit("The list of file globs or forbidden texts", 100, "entries")

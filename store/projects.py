@@ -10,7 +10,7 @@ from store.errors import UnavailableError
 from store.files import replace_file
 from store.git.repository import Repository
 from store.local_state import LocalState
-from store.text import decoded
+from store.text import decoded, file_text
 
 PROJECT_FILE = ".fava-trails.yaml"
 ENV_FILE = ".env"
@@ -53,9 +53,9 @@ def find_scope(start: Path | None = None) -> Scope | None:
 
 def scope_in(folder: Path) -> Scope | None:
     env_file, own_file = folder / ENV_FILE, folder / PROJECT_FILE
-    if found := _SCOPE_LINE.findall(_text_of(env_file)):
+    if found := _SCOPE_LINE.findall(decoded(_bytes_of(env_file))):
         return Scope(found[-1], env_file)
-    trail = parse_settings(own_file.read_bytes(), own_file).get("scope") if own_file.is_file() else None
+    trail = parse_settings(_bytes_of(own_file), own_file).get("scope") if own_file.is_file() else None
     return Scope(str(trail), own_file) if trail else None
 
 
@@ -108,8 +108,12 @@ def _up_to_the_repository(start: Path) -> list[Path]:
 
 
 def _text_of(file: Path) -> str:
+    return file_text(_bytes_of(file), file)
+
+
+def _bytes_of(file: Path) -> bytes:
     try:
-        return decoded(file.read_bytes()) if file.is_file() else ""
+        return file.read_bytes() if file.is_file() else b""
     except OSError as error:
         raise UnavailableError(f"Cannot read {file}: {error.strerror}.", "Check its permissions.") from error
 

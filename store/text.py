@@ -1,9 +1,10 @@
 """Text hygiene: what makes written text safe to show, and when two texts count as the same."""
 
-import codecs
 import hashlib
+import json
 import re
 
+from store.errors import InvalidInputError
 from store.secrets import redacted
 
 # Whatever a terminal acts on or draws as nothing, while a model still reads it.
@@ -15,6 +16,12 @@ _HIDDEN = re.compile(
     "|(?<![\u203c-\u2bff\U0001f000-\U0001faff])[\ufe0e\ufe0f]"
 )
 HIDDEN_MARK = re.compile(r"<U\+[0-9A-F]{4,5}>")
+# Nearly any bytes pass for Windows-1252, but no text in it has these: a character in UTF-8, or the runs
+# that Japanese, Chinese, Korean or Cyrillic make in their older encodings.
+_NOT_WINDOWS_1252 = re.compile(
+    rb"[\xc2-\xc8\xca-\xdb][\x80-\xbf]|[\xe0-\xf4](?!\xa0)[\x80-\xbf]{2}"
+    rb"|[^\x00-\x7f\x85\x91-\x97\xa0\xab\xb7\xbb]{4}|(?:[\x82-\x84\x88-\x8c\x8e][\x40-\xfc]){2}"
+)
 
 
 def visible(text: str) -> str:
@@ -48,25 +55,43 @@ def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n")
 
 
+def plain_lines(text: str) -> str:
+    """A saved file's text with LF for any line end, and without the marks that old programs put around it."""
+    return re.sub(r"\r\r?\n|\r", "\n", text).lstrip("\ufeff").rstrip("\x1a\0")
+
+
 def fingerprint(text: str) -> str:
     """Equal for texts that differ only in letter case and white space."""
     return hashlib.sha256(" ".join(text.casefold().split()).encode()).hexdigest()[:32]
 
 
+def file_text(data: bytes, name: object) -> str:
+    """The text of a file in UTF-8, UTF-16 or Windows-1252. Anything else is refused."""
+    if (text := _as_text(data)) is None:
+        line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
+        raise InvalidInputError(
+            f"Cannot read {name}: line {line} has a stray byte, or the file is in an encoding other than "
+            "UTF-8, UTF-16 and Windows-1252.",
+            "Save it again as UTF-8.",
+            code="invalid_encoding",
+        )
+    return text
+
+
 def decoded(data: bytes) -> str:
-    """A text file, in whichever of the encodings that editors use it was saved."""
-    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return data.decode("utf-32", errors="replace")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    # UTF-16 without a mark: in Latin text, every other byte is zero.
-    for encoding, high_bytes in (("utf-16-le", data[1:400:2]), ("utf-16-be", data[:400:2])):
-        if high_bytes.count(0) > len(high_bytes) / 2:
-            return data.decode(encoding, errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("cp1252", errors="replace")
+    """For showing or searching any bytes: where `file_text` would refuse, what is unreadable is U+FFFD."""
+    return _as_text(data) or data.decode("utf-8-sig", errors="replace")
+
+
+def _as_text(data: bytes) -> str | None:
+    if data.isascii() and b"\0" not in data:
+        return data.decode()
+    from charset_normalizer import from_bytes  # Slow to load.
+
+    # Given a free choice, it takes short texts for UTF-16. JSON's rule goes by the first four bytes.
+    encodings = ["utf_8", json.detect_encoding(data), *([] if _NOT_WINDOWS_1252.search(data) else ["cp1252"])]
+    best = from_bytes(data, cp_isolation=encodings, threshold=1, preemptive_behaviour=False).best()
+    return None if best is None else str(best)
 
 
 def as_written(shown: str, original: str) -> str:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -10,7 +10,7 @@ import typer
 
 from fava_tui.cli import output
 from store import InvalidInputError, Store, limits
-from store.text import decoded, unix_lines
+from store.text import file_text, plain_lines
 
 Repo = Annotated[
     Path | None,
@@ -58,11 +58,15 @@ def confirm(question: str, yes: bool) -> None:
 
 def read_text(file: Path | None) -> str:
     """From a file, or from standard input if it is absent or `-`."""
-    most = limits.RECORD_FILE.most
-    if file is None or str(file) == "-":
-        return unix_lines(decoded(sys.stdin.buffer.read(most)))
+    most = limits.RECORD_FILE.most + 1
+    name = "standard input" if file is None or str(file) == "-" else file
     try:
-        with file.open("rb") as source:
-            return unix_lines(decoded(source.read(most)))
+        with name.open("rb") if isinstance(name, Path) else nullcontext(sys.stdin.buffer) as source:
+            data = source.read(most)
     except OSError as error:
-        raise InvalidInputError(f"Cannot read {file}: {error.strerror}.", "Check the path.") from error
+        raise InvalidInputError(f"Cannot read {name}: {error.strerror}.", "Check the path.") from error
+    limits.RECORD_FILE.check(len(data))
+    text = plain_lines(file_text(data, name))
+    if "\0" in text:
+        raise InvalidInputError(f"Cannot read {name}: it holds zero bytes.", "Save it as text, in UTF-8.")
+    return text

@@ -18,7 +18,7 @@ from store.git.repository import Repository
 from store.hooks import hook_types, thoughts
 from store.hooks.entries import HookError
 from store.hooks.sources import Sources, unpack
-from store.text import decoded
+from store.text import file_text
 
 _FAVA_TRAILS = {"fava_trails.hook_types": hook_types, "fava_trails.models": thoughts}
 _numbers = itertools.count(1)
@@ -145,7 +145,13 @@ class _Loader(SourceFileLoader):
 
     def exec_module(self, module: ModuleType) -> None:
         vars(module)["__builtins__"] = self._builtins
-        exec(compile(decoded(self.get_data(self.path)), self.path, "exec", dont_inherit=True), vars(module))
+        source = self.get_data(self.path)
+        try:
+            code = compile(source, self.path, "exec", dont_inherit=True)
+        except (SyntaxError, ValueError):
+            # Python takes neither UTF-16 nor undeclared Windows-1252, in which hook files may be saved.
+            code = compile(file_text(source, self.path), self.path, "exec", dont_inherit=True)
+        exec(code, vars(module))
 
 
 def _print(*values: object, file: Any = None, **options: Any) -> None:

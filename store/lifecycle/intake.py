@@ -13,7 +13,7 @@ from store.errors import InvalidInputError
 from store.projects import Projects
 from store.records.binding import Binding, Kind
 from store.records.codec import RESERVED_KEYS
-from store.records.header import parse_time
+from store.records.header import dump, parse_time
 from store.records.layout import DRAFTS, NAMESPACES
 from store.records.record import Record, Relationship, RelationshipType, SourceType
 from store.secrets import screened
@@ -48,7 +48,7 @@ def with_details(record: Record, details: Details, projects: Projects) -> Record
     namespace = details.namespace.strip("/ ").lower()
     if namespace not in NAMESPACES:
         raise _not_one_of("namespace", details.namespace, NAMESPACES)
-    return within_limits(
+    record = within_limits(
         replace(
             record,
             namespace=namespace,
@@ -68,6 +68,10 @@ def with_details(record: Record, details: Details, projects: Projects) -> Record
             evidence=evidence(details.evidence, projects),
         )
     )
+    # Not in `within_limits`, since a successor inherits its metadata and must not be refused for it.
+    if record.extra:
+        limits.METADATA_IN_FILE.check(_size(dump({"metadata": {"extra": dict(record.extra)}})))
+    return record
 
 
 def within_limits(record: Record) -> Record:

@@ -1,6 +1,7 @@
 """A record as a Markdown file with FAVA Trails' header. docs/format.md describes the fields."""
 
 import re
+import string
 from collections.abc import Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -10,7 +11,7 @@ from ulid import ULID
 
 from store import limits
 from store.errors import ConflictError
-from store.records import entries, header
+from store.records import entries, header, trimming
 from store.records.header import Fields, MalformedError
 from store.records.layout import NOTES, Place
 from store.records.record import (
@@ -24,13 +25,13 @@ from store.records.record import (
     Status,
 )
 from store.records.reviews import GATE_KEYS, read_reviews, review_fields
-from store.text import unix_lines
+from store.text import plain_lines, unix_lines
 
 FORMAT = 1
 OUR_KEY = "fava_tui"
 RESERVED_KEYS = (*GATE_KEYS, OUR_KEY)
 
-_OPENING = re.compile(r"\s*---[ \t]*(\r?\n)")
+_OPENING = re.compile(r"\s*---[ \t]*(\r{0,2}\n|\r)")
 _CLOSING = re.compile(r"^---[ \t]*\r?$", re.MULTILINE)
 
 
@@ -96,6 +97,17 @@ def decode(data: bytes, place: Place) -> Record:
 
 
 def encode(record: Record) -> bytes:
+    """A file that would be too large is written compactly and then trimmed, so a verdict always fits."""
+    encoded = _encoded(record, compact=False)
+    for smaller in trimming.ever_smaller(record):
+        if len(encoded) <= limits.RECORD_FILE.most:
+            break
+        encoded = _encoded(smaller, compact=True)
+    limits.RECORD_FILE.check(len(encoded))
+    return encoded
+
+
+def _encoded(record: Record, *, compact: bool) -> bytes:
     predecessor = record.predecessors[0] if record.predecessors else None
     fields = {
         "schema_version": record.carried.schema_version,
@@ -121,9 +133,7 @@ def encode(record: Record) -> bytes:
     }
     written = {**_without_nulls(fields), **record.carried.header}
     header.check_depth(written)
-    encoded = f"---\n{header.dump(written)}---\n{record.content}".encode()
-    limits.RECORD_FILE.check(len(encoded))
-    return encoded
+    return f"---\n{header.dump(written, compact=compact)}---\n{record.content}".encode()
 
 
 def _our_fields(record: Record) -> dict[str, Any]:
@@ -160,7 +170,11 @@ def _as_text(data: bytes) -> str:
 
 
 def _split(text: str) -> tuple[Fields, str]:
-    opening = _OPENING.match(text)
+    if (opening := _OPENING.match(text)) and opening[1] not in ("\n", "\r\n"):
+        text = plain_lines(text)
+        opening = _OPENING.match(text)
+    if not text.strip("\0\x1a\ufeff-" + string.whitespace):
+        raise MalformedError("the file is empty")
     if not opening:
         return Fields(None, 1), unix_lines(text)
     first_line = opening[0].count("\n") + 1

@@ -1,5 +1,6 @@
 """YAML mappings from people and other machines: read within bounds, written so any reader agrees."""
 
+import io
 import math
 import re
 from collections.abc import Iterable, Mapping
@@ -33,6 +34,10 @@ class MalformedError(Exception):
         self.line = line
 
 
+class CharacterError(MalformedError):
+    """YAML met a byte or a character that it does not take."""
+
+
 class Fields:
     """A mapping whose fields are taken out one at a time, each as the type it should have.
 
@@ -49,16 +54,16 @@ class Fields:
         self._nodes = {self._scalar("a key", key): value for key, value in node.value}
 
     @classmethod
-    def parse(cls, text: str, first_line: int = 1) -> "Fields":
+    def parse(cls, text: str | bytes, first_line: int = 1) -> "Fields":
         try:
-            if len(text) > _TOO_SHORT_TO_OVERFLOW or "&" in text:
+            if len(text) > _TOO_SHORT_TO_OVERFLOW or isinstance(text, bytes) or "&" in text:
                 _check_bounds(text, first_line)
             return cls(yaml.compose(text, _Loader), first_line)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line if error.problem_mark else 0
             raise MalformedError(f"invalid YAML: {error.problem}", first_line + line) from error
         except yaml.YAMLError as error:
-            raise MalformedError("invalid YAML: it holds a control character", first_line) from error
+            raise CharacterError("invalid YAML: it holds a control character", first_line) from error
 
     def has(self, key: str) -> bool:
         return key in self._nodes and not _is_null(self._nodes[key])
@@ -162,9 +167,14 @@ def check_depth(value: object, depth: int = 1) -> None:
             check_depth(item, depth + 1)
 
 
-def dump(fields: Mapping[str, Any]) -> str:
-    """YAML without the substring `---`, at which FAVA Trails would cut the header."""
-    text: str = yaml.dump(fields, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**30)
+def dump(fields: Mapping[str, Any], *, compact: bool = False) -> str:
+    """YAML without the substring `---`, at which FAVA Trails would cut the header.
+
+    With `compact`, each top-level key takes one line, so nesting costs no indentation.
+    """
+    root = _Dumper(io.StringIO(), default_flow_style=compact, sort_keys=False).represent_data(fields)
+    root.flow_style = False
+    text: str = yaml.serialize(root, Dumper=_Dumper, allow_unicode=True, width=2**30)
     return re.sub("-{3,}", lambda run: r"\x2D" * len(run[0]), text)
 
 
@@ -198,7 +208,7 @@ def _typed_scalar(node: yaml.Node) -> Any:
     return node.value if isinstance(value, float) and not math.isfinite(value) else value
 
 
-def _check_bounds(text: str, first_line: int) -> None:
+def _check_bounds(text: str | bytes, first_line: int) -> None:
     """Refuse deep nesting, and aliases that would expand past the size of a record."""
     size = 0
     anchored: dict[str | None, int] = {}

@@ -26,7 +26,7 @@ _OTHER_MARKUP = (".adoc", ".asciidoc", ".rst", ".txt")
 def find(folder: Path) -> list[Path]:
     """The folders that adr-tools' `.adr-dir`, or their own name, marks as holding decisions."""
     if (pointer := folder / ".adr-dir").is_file():
-        written = documents.text_of(folders.contents(pointer, documents.DOCUMENT, folder))
+        written = documents.text_of(folders.contents(pointer, documents.DOCUMENT, folder), pointer.name)
         named = folder / written.strip()[:200]
         if named.is_dir() and named.resolve().is_relative_to(folder.resolve()):
             return [named]

@@ -1,4 +1,4 @@
-"""Markdown files as people write them: any encoding, and frontmatter that is only nearly YAML."""
+"""Markdown files as people write them: any line ends, and frontmatter that is only nearly YAML."""
 
 import re
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from store.errors import InvalidInputError
 from store.exchange.items import Reading
 from store.records.header import Fields, MalformedError
 from store.secrets import without_private
-from store.text import decoded
+from store.text import file_text, plain_lines
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -38,9 +38,8 @@ class Block(NamedTuple):
     title: str = ""
 
 
-def text_of(data: bytes) -> str:
-    text = re.sub(r"\r\r?\n|\r", "\n", decoded(data))
-    text = text.lstrip("\ufeff").rstrip("\x1a\0")
+def text_of(data: bytes, name: str = "the file") -> str:
+    text = plain_lines(file_text(data, name))
     if "\0" in text:
         raise InvalidInputError("It is not a text file.", "Check the path and the kind of source.")
     return text
@@ -49,7 +48,7 @@ def text_of(data: bytes) -> str:
 def read(data: bytes, name: str, reading: Reading) -> Document:
     DOCUMENT.check(len(data))
     # A no-break space after `#` or `-` is a slip that would hide a heading or a list.
-    whole = "\n".join(line.rstrip() for line in text_of(data).replace("\xa0", " ").split("\n"))
+    whole = "\n".join(line.rstrip() for line in text_of(data, name).replace("\xa0", " ").split("\n"))
     # Before any splitting, since a span may run across headings.
     if (text := without_private(whole)) != whole:
         reading.note(name, "text marked <private> was left out")
