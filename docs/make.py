@@ -13,7 +13,7 @@ from fava_tui.ui.actions import GROUPS, VIEWS
 from fava_tui.ui.keymap import Keymap
 
 MADE = "<!-- Made from the code by `make docs`. -->"
-SHARED_OPTIONS = ("--repo", "--as", "--json", "--as-of")
+SHARED_OPTIONS = ("--repo", "--as", "--json", "--as-of", "--person-asked")
 
 
 def row(*cells: str) -> str:

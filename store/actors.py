@@ -14,6 +14,8 @@ class Actor:
 
     name: str | None = None
     operator: bool = False
+    # The coding agent that acts for this operator, on its own word that the person asked.
+    via: str | None = None
 
     def __post_init__(self) -> None:
         if self.name is None:

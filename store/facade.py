@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 from store import location, trails
 from store.actors import Actor
+from store.agent_shell import agent_of_this_shell
 from store.audit import moments
 from store.audit.lineage import Lineage, lineage
 from store.capabilities import Capabilities
@@ -127,7 +128,8 @@ class Store(Capabilities):
 
     def operator(self, name: str | None = None) -> Actor:
         """The person at this machine: `name`, else Git's `user.name`, else the login name."""
-        return Actor(name or location.default_operator_name(self._engine.repository), operator=True)
+        name = name or location.default_operator_name(self._engine.repository)
+        return Actor(name, operator=True, via=agent_of_this_shell())
 
     def examine(self) -> "list[Check]":
         from store.doctor import examine
@@ -253,7 +255,7 @@ class Store(Capabilities):
         return transact(self._engine, actor, rule)
 
     def request_repeal(self, actor: Actor, record_id: str, reason: str | None = None) -> Record:
-        """Ask an operator to withdraw a record, which binds as before meanwhile."""
+        """Ask an operator to withdraw a record, which binds meanwhile. One's own draft is removed at once."""
         return transact(self._engine, actor, lambda work: request_repeal(work, work.find(record_id), reason))
 
     def reject(self, actor: Actor, *record_ids: str, reason: str, seen: Seen | None = None) -> list[Record]:

@@ -5,8 +5,12 @@ from typing import NamedTuple
 import pytest
 
 from fava_tui.cli import main
-from store import Store
+from store import Store, agent_shell
 from tests.support import SHARED, git
+
+# The suite may be run by a coding agent. Cleared here, so that fixtures of every scope are a person too.
+for variable in (*agent_shell.VARIABLES, "FAVA_TRAILS_AGENT_ID"):
+    os.environ.pop(variable, None)
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
+from fava_tui.cli.operator_guard import refuse_in_an_agents_shell
 from store import InvalidInputError, Store
 
 DEFAULT_PORT = 8765
@@ -35,7 +36,10 @@ def open_app(
     no_server: bool = False,
     read_only: bool = False,
     as_of: str | None = None,
+    person_asked: bool = False,
 ) -> None:
+    if not read_only and as_of is None:
+        refuse_in_an_agents_shell("The app", person_asked)
     with ExitStack() as stack:
         store = stack.enter_context(Store.open(repo, read_only=read_only or as_of is not None))
         past = stack.enter_context(store.as_of(as_of)) if as_of else None

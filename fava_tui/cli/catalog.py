@@ -9,6 +9,7 @@ from typer.core import TyperGroup
 from typer.main import get_command_name, get_group
 
 from fava_tui.cli import launch
+from fava_tui.cli.operator_guard import guard
 
 # In the order of `--help`.
 _MODULES = (
@@ -21,10 +22,13 @@ class _LazyCommands(TyperGroup):
     def get_command(self, ctx: Any, cmd_name: str) -> Any:
         if cmd_name not in self.commands:
             group = next((each for each in _groups() if cmd_name in _names(each)), None)
+            flag = next(each for each in self.params if each.name == "person_asked")
             # A mistyped name needs them all, for the suggestion.
             for each in [group] if group else _groups():
                 each.rich_markup_mode = self.rich_markup_mode
-                self.commands.update(get_group(each).commands)
+                for name, command in get_group(each).commands.items():
+                    guard(command, name, flag)
+                    self.commands[name] = command
         return self.commands.get(cmd_name)
 
     def list_commands(self, ctx: Any) -> list[str]:

@@ -19,6 +19,7 @@ def operation_json(
         "action": operation.action.value,
         "actor": operation.actor,
         "role": operation.role,
+        "via": operation.via,
         "decided_by": operation.decided_by,
         "reason": operation.reason,
         "label": operation.label,

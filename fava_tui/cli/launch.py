@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 
 import fava_tui
-from fava_tui.cli import output
+from fava_tui.cli import operator_guard, output
 from fava_tui.cli.app_start import DEFAULT_PORT, open_app, require_terminal
 from fava_tui.cli.options import AsOf, Json, Operator, Repo, opened
 from store import InvalidInputError
@@ -38,6 +38,7 @@ def root(
         bool, typer.Option("--read-only", help="For auditors: no verdicts and no server.")
     ] = False,
     as_of: AsOf = None,
+    person_asked: Annotated[bool, typer.Option(operator_guard.FLAG, help=operator_guard.HELP)] = False,
     show_version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
 ) -> None:
     """Reviewed shared memory for AI agents. With no command, opens the app."""
@@ -45,7 +46,15 @@ def root(
         version()
         raise typer.Exit
     if context.invoked_subcommand is None:
-        open_app(repo, operator, port=port, no_server=no_server, read_only=read_only, as_of=as_of)
+        open_app(
+            repo,
+            operator,
+            port=port,
+            no_server=no_server,
+            read_only=read_only,
+            as_of=as_of,
+            person_asked=person_asked,
+        )
         return
     command = getattr(context.command, "commands", {})[context.invoked_subcommand]
     if read_only or (as_of and "as_of" not in (parameter.name for parameter in command.params)):
@@ -60,6 +69,7 @@ def root(
         "as_of": as_of,
         "port": port,
         "no_server": no_server,
+        "person_asked": person_asked,
     }
     context.default_map = {
         context.invoked_subcommand: given | dict.fromkeys(getattr(command, "commands", ()), given)
@@ -85,7 +95,13 @@ def demo(
     require_terminal()
     with tempfile.TemporaryDirectory(prefix="fava-tui-") as folder:
         story.build(Path(folder) / "demo")
-        open_app(Path(folder) / "demo", operator or story.OPERATOR, port=port, no_server=no_server)
+        open_app(
+            Path(folder) / "demo",
+            operator or story.OPERATOR,
+            port=port,
+            no_server=no_server,
+            person_asked=True,
+        )
 
 
 @commands.command()

@@ -31,6 +31,8 @@ def action_label(operation: Operation) -> Text:
 def who(operation: Operation) -> Text:
     if operation.source is Source.HAND:
         kind = Text("by hand", "caution")
+    elif operation.via and operation.decided_by != MODEL:
+        kind = line(f"via {operation.via}", "caution")
     elif operation.decided_by:
         kind = Text("person", "muted") if operation.decided_by == HUMAN else Text("model", "model")
     else:
@@ -106,6 +108,7 @@ def operation_page(
         [
             ("Why", safe(operation.reason or "")),
             ("Commit", Text.assemble((operation.short_commit, "code"), " ", line(operation.subject))),
+            ("Run", records.via_label(operation.via)),
             ("Signature", records.signature_label(signature)),
             ("Undoes", line((operation.undoes or "")[:8], "code")),
             ("Label", line(operation.label or "")),

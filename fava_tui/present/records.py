@@ -60,6 +60,10 @@ def signature_label(signature: Signature | None) -> Text | None:
     return None if signature is None else line(str(signature), "good" if signature.signer else "danger")
 
 
+def via_label(agent: object) -> Text | None:
+    return line(f"via {agent}, which says that the person asked", "caution") if agent else None
+
+
 def mention(record: Record) -> Text:
     """Another record, by its short id and what became of it."""
     review = record.review if record.state in (State.APPROVED, State.REJECTED) else None
@@ -186,7 +190,8 @@ def _verdict_line(review: Review) -> Text:
     )
     forced = Text("forced, with no evidence", "caution") if review.details.get("forced") else None
     held = line(str(review.details["advice"]), "muted") if review.is_advice else None
-    return dotted([verdict, who, forced, held, Text(local_time(review.at), "muted")])
+    via = via_label(review.details.get("via"))
+    return dotted([verdict, who, via, forced, held, Text(local_time(review.at), "muted")])
 
 
 def _ancestry(case: Case) -> Iterator[tuple[str, Text | None]]:

@@ -102,8 +102,8 @@ class FavaApp(App[None], InSession, inherit_bindings=False):
         return cast("View[Any]", self.screen_stack[0])
 
     def on_load(self) -> None:
-        # From Python 3.12 Textual starts tasks eagerly. A mode's screen then mounts and resumes before the app
-        # knows of that screen or mode, so the app keeps the order that it has on every other Python.
+        # From Python 3.12 Textual starts tasks eagerly. A mode's screen then mounts and resumes before the
+        # app knows of that screen or mode, so the app keeps the order that it has on every other Python.
         asyncio.get_running_loop().set_task_factory(None)
 
     async def on_mount(self) -> None:

@@ -75,6 +75,7 @@ def describe(shelf: Shelf, commit: Commit) -> tuple[Operation, list[Step]]:
         decided_by=decided_by,
         label=label,
         undoes=undoes,
+        via=message.via if message else None,
         changes=tuple(step.change for step in steps),
     )
     return operation, steps

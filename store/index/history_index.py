@@ -22,7 +22,7 @@ _SCHEMA = f"""
 CREATE TABLE operations (
     seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, at REAL NOT NULL, actor TEXT NOT NULL, role TEXT,
     action TEXT NOT NULL, source TEXT NOT NULL, subject TEXT NOT NULL, reason TEXT, decided_by TEXT,
-    label TEXT, undoes TEXT
+    label TEXT, undoes TEXT, via TEXT
 );
 CREATE INDEX operations_by_actor ON operations (actor);
 CREATE INDEX operations_by_undone ON operations (undoes) WHERE undoes IS NOT NULL;
@@ -133,7 +133,7 @@ class Timeline:
             yield Replayed(commit, Source(source), Action(action), _change(change), _facts(old), _facts(new))
 
     def _operation(self, row: tuple[Any, ...]) -> Operation:
-        seq, commit, at, actor, role, action, source, subject, reason, decided_by, label, undoes = row
+        seq, commit, at, actor, role, action, source, subject, reason, decided_by, label, undoes, via = row
         changes = self._db.execute(
             f"SELECT {_CHANGE_COLUMNS} FROM changes WHERE seq = ? ORDER BY position", (seq,)
         )
@@ -149,6 +149,7 @@ class Timeline:
             decided_by=decided_by,
             label=label,
             undoes=undoes,
+            via=via,
             changes=tuple(map(_change, changes)),
         )
 
@@ -183,11 +184,11 @@ class HistoryIndex:
 
 def _insert(db: Connection, operation: Operation, steps: list[Step]) -> None:
     seq = db.execute(
-        "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             *(operation.commit, operation.at.timestamp(), operation.actor, operation.role, operation.action),
             *(operation.source, operation.subject, operation.reason, operation.decided_by),
-            *(operation.label, operation.undoes),
+            *(operation.label, operation.undoes, operation.via),
         ),
     ).lastrowid
     db.executemany(

@@ -127,9 +127,8 @@ def transact(engine: Engine, actor: Actor, rule: Callable[[Transaction], T], lab
             if not transaction.files:
                 return result
             assert transaction.message is not None
-            by = Authorship(
-                transaction.name, transaction.now, str(replace(transaction.message, label=label)), key
-            )
+            message = replace(transaction.message, label=label, via=actor.via)
+            by = Authorship(transaction.name, transaction.now, str(message), key)
             if writer.commit(transaction.snapshot.commit, transaction.files, by):
                 engine.wrote(actor)
                 return result

@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from store.errors import ConflictError, DraftChangedError, InvalidInputError, NotAllowedError
-from store.lifecycle import authoring, duplicates, intake, succession
+from store.lifecycle import authoring, duplicates, intake, requests, succession
 from store.lifecycle.authoring import Amendment
 from store.lifecycle.transaction import Transaction
 from store.progress import tracked
@@ -54,6 +54,7 @@ def approve(transaction: Transaction, records: Sequence[Record], grounds: Ground
     for record in map(transaction.latest, in_order):
         if not (_was_decided_by_a_model(record) or record.state is State.UNVERIFIED):
             authoring.require_pending(record, "approved")
+        requests.refuse_if_withdrawn(record)
         if _fate(record) is Fate.REJECTED:
             _reject(transaction, record, "Its source marks it as rejected.")
             continue
@@ -227,8 +228,8 @@ def _decline(transaction: Transaction, record: Record, answer: str) -> Record:
         "declined_by": transaction.name,
         "answer": answer,
     }
-    requests = tuple(each if each.declined_at else replace(each, **closing) for each in record.requests)
-    return transaction.put(replace(record, requests=requests))
+    closed = tuple(each if each.declined_at else replace(each, **closing) for each in record.requests)
+    return transaction.put(replace(record, requests=closed))
 
 
 def _review(
@@ -245,5 +246,5 @@ def _review(
         at=transaction.now,
         reasoning=reasoning,
         digest=record.digest,
-        details=details or {},
+        details={**(details or {}), **({"via": transaction.actor.via} if transaction.actor.via else {})},
     )

@@ -88,6 +88,7 @@ class Operation:
     decided_by: str | None = None
     label: str | None = None
     undoes: str | None = None
+    via: str | None = None
     changes: tuple[Change, ...] = ()
 
     @property
@@ -106,11 +107,13 @@ class Message:
     reason: str | None = None
     label: str | None = None
     undoes: str | None = None
+    via: str | None = None
 
     def __str__(self) -> str:
         trailers = [
             ("Action", self.action),
             ("Role", self.role),
+            ("Via", self.via),
             ("Label", self.label),
             ("Undoes", self.undoes),
             *(("Record", record_id) for record_id in self.record_ids[:_MOST_RECORDS_NAMED]),
@@ -136,4 +139,5 @@ class Message:
             reason="\n".join(line[2:] for line in text.splitlines() if line.startswith(">")) or None,
             label=trailers.get("Label"),
             undoes=trailers.get("Undoes"),
+            via=trailers.get("Via"),
         )

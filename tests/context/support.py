@@ -1,8 +1,10 @@
 import json
+from dataclasses import replace
 
 from store.lifecycle.notes import NoteFields
-from store.records.binding import Binding, Kind
-from tests.support import AGENT, TRAIL, approved, record_file
+from store.records import codec
+from store.records.binding import Binding, Kind, Request
+from tests.support import AGENT, TRAIL, approved, commit_by_hand, record_file
 
 
 def decided(store, text, *files, kind=Kind.DECISION, trail=TRAIL, confidence=1, tags=(), **binding):
@@ -30,3 +32,10 @@ def decision_file(name, body, files, **ours):
     """For `commit_by_hand`, which is much quicker than approving many records one by one."""
     metadata = {"extra": {"fava_tui": {"format": 1, "kind": "decision", "files": files, **ours}}}
     return record_file(name, body, metadata=json.dumps(metadata))
+
+
+def with_old_withdrawal(store, record):
+    """Release 0.1.0 kept an author's withdrawal as a request on the pending draft."""
+    request = Request(by=record.author, at=record.created_at, reason="I was wrong.")
+    commit_by_hand(store, {record.path: codec.encode(replace(record, requests=(request,)))})
+    return record

@@ -52,11 +52,10 @@ def memory_forget(call: Call) -> Result:
         memory.delete_note(agent(call), record.id, label=call.connection.label)
         return told(call, record, "deleted", f"Deleted note {record.id}. The store's Git history keeps it.")
     record = call.store.request_repeal(agent(call), record.id, call.get("reason"))
-    verb = "reject" if record.state.pending else "repeal"
-    message = (
-        f"Nothing was deleted: your request to withdraw {record.id} waits for an operator, who can grant it "
-        f"with `fava-tui {verb} {record.short_id} --reason ...`."
-    )
+    if record.state.pending:
+        message = f"Withdrew your proposal {record.id}. The store's Git history keeps it."
+        return told(call, record, "deleted", message) | {"state": "withdrawn"}
+    message = f"Nothing was deleted: your request to withdraw {record.id} waits for an operator."
     if labels.binds(record, memory.now):
         message += " It still binds."
     return told(call, record, "requested", message)
@@ -129,7 +128,8 @@ TOOLS = (
     memory_tool(
         name="memory_forget",
         description=(
-            "By id, delete your note or ask an operator to withdraw a decision. By query, list candidates."
+            "By id, delete your note or proposal, or ask an operator to withdraw a decision. "
+            "By query, list candidates."
         ),
         run=memory_forget,
         effect=Effect.OVERWRITES,
