@@ -5,15 +5,17 @@ import json
 import os
 import stat
 import time
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from enum import StrEnum
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
+from store.error_replies import error_in, fit_to_repeat, words_of
 from store.errors import InvalidInputError, UnavailableError
 
 if TYPE_CHECKING:
@@ -23,6 +25,8 @@ _ATTEMPTS = 3
 _RETRIED = (408, 429, 500, 502, 503, 504)
 _FIRST_PAUSE_SECONDS = 0.25
 _LARGEST_REPLY = 64 * 1024**2
+_PROXY_VARIABLES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY")
+_CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 class Destination(StrEnum):
@@ -35,12 +39,21 @@ class Destination(StrEnum):
 
 
 class EgressError(UnavailableError):
-    """The endpoint gave no usable answer. The message never holds a key or the endpoint's own words."""
+    """The endpoint gave no usable answer. The message never holds a key."""
 
     code = "endpoint_failed"
 
     def __init__(self, message: str, next_step: str = "Check it with `fava-tui doctor`.") -> None:
         super().__init__(message, next_step)
+
+
+class ErrorReplyError(EgressError):
+    """The endpoint answered with an error. `status` is 200 for one inside a success that gave no other."""
+
+    def __init__(self, message: str, status: int, said: str) -> None:
+        super().__init__(message)
+        self.status = status
+        self.said = said
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -99,36 +112,53 @@ class Endpoint:
             raise EgressError(f"The API key ({self.key_source}) is not one line of plain text.")
         return key.strip() or None
 
-    def post(self, path: str, body: Mapping[str, Any], deadline: float | None) -> Any:
-        """The JSON reply. `deadline` is on the monotonic clock, and covers all attempts."""
-        import httpx2
+    def post(
+        self, path: str, body: Mapping[str, Any], deadline: float | None, *, final: Collection[int] = ()
+    ) -> Any:
+        """The JSON reply. `deadline` is on the monotonic clock, and covers all attempts.
 
-        parts, key = urlsplit(self.base), self.key()
+        A status in `final` is not tried again, even if it usually passes.
+        """
+        import httpx2
+        from socksio import SOCKSError
+
+        parts, key, client = urlsplit(self.base), self.key(), self._client()
         url = parts._replace(path=parts.path.rstrip("/") + path, fragment="").geturl()
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         failure = EgressError(f"{self.shown} did not answer in time.")
-        # A proxy would take text off this machine that was meant to stay on it.
-        with httpx2.Client(trust_env=not self.is_local, headers=headers, follow_redirects=False) as client:
-            for attempt in range(_ATTEMPTS):
-                pause = _FIRST_PAUSE_SECONDS * 2**attempt
-                try:
-                    with client.stream("POST", url, json=body, timeout=_left(deadline)) as response:
-                        if response.is_success:
-                            return self._json(response, deadline)
-                    failure = EgressError(f"{self.shown} answered HTTP {response.status_code}.")
-                    if response.status_code not in _RETRIED:
-                        break
+        for attempt in range(_ATTEMPTS):
+            pause = _FIRST_PAUSE_SECONDS * 2**attempt
+            try:
+                with client.stream(
+                    "POST", url, json=body, headers=headers, timeout=_left(deadline)
+                ) as response:
                     pause = _retry_after(response.headers.get("retry-after"), pause)
-                except httpx2.TimeoutException:
-                    raise EgressError(f"{self.shown} did not answer in time (timeout).") from None
-                except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-                    failure = EgressError(f"Cannot reach {self.shown} ({type(error).__name__}).")
-                if attempt + 1 == _ATTEMPTS or pause >= (_left(deadline) or 300):
-                    break
-                time.sleep(pause)
+                    return self._reply(response, key, deadline)
+            except ErrorReplyError as error:
+                if error.status in final or error.status not in _RETRIED:
+                    raise
+                failure = error
+            except httpx2.TimeoutException:
+                raise EgressError(f"{self.shown} did not answer in time (timeout){self._route}.") from None
+            except (httpx2.HTTPError, httpx2.InvalidURL, SOCKSError) as error:
+                cause = self._fit_to_repeat(f"{type(error).__name__}: {error}", key)
+                failure = EgressError(f"Cannot reach {self.shown}{self._route} ({cause}).")
+            if attempt + 1 == _ATTEMPTS or pause >= (_left(deadline) or 300):
+                break
+            time.sleep(pause)
         raise failure
 
-    def _json(self, response: "httpx2.Response", deadline: float | None) -> Any:
+    def _client(self) -> "httpx2.Client":
+        parts = urlsplit(self.base)
+        names = (*_PROXY_VARIABLES, "NO_PROXY", *_CERTIFICATE_VARIABLES)
+        settings = tuple(os.environ.get(each) for name in names for each in (name, name.lower()))
+        return _client_for(parts.scheme, parts.netloc, self.is_local, settings)
+
+    @property
+    def _route(self) -> str:
+        return f", with {proxies} set" if not self.is_local and (proxies := _set(_PROXY_VARIABLES)) else ""
+
+    def _reply(self, response: "httpx2.Response", key: str | None, deadline: float | None) -> Any:
         data = bytearray()
         for chunk in response.iter_bytes():
             data += chunk
@@ -136,9 +166,59 @@ class Endpoint:
             if len(data) > _LARGEST_REPLY or (deadline and time.monotonic() > deadline):
                 raise EgressError(f"{self.shown} did not finish its reply in time (timeout).")
         try:
-            return json.loads(data)
+            reply = json.loads(data)
         except (ValueError, RecursionError):
-            raise EgressError(f"The reply from {self.shown} is not JSON.") from None
+            reply = data.decode(errors="replace")
+            if response.is_success:
+                said = self._fit_to_repeat(words_of(reply), key) or "it is empty"
+                raise EgressError(f"The reply from {self.shown} is not JSON: {said}.") from None
+        error, code = error_in(reply)
+        if response.is_success and not error:
+            return reply
+        said = self._fit_to_repeat(words_of(error or reply), key)
+        status = (code or 200) if response.is_success else response.status_code
+        answer = "with an error" if response.is_success else f"HTTP {status}"
+        raise ErrorReplyError(f"{self.shown} answered {answer}{said and ': '}{said}.", status, said)
+
+    def _fit_to_repeat(self, text: str, key: str | None) -> str:
+        parts = urlsplit(self.base)
+        path = parts.path.split("/") if self.shown.endswith("[redacted]") else []
+        secrets = [key, unquote(parts.password or ""), *(value for _, value in parse_qsl(parts.query))]
+        return fit_to_repeat(
+            text, filter(None, secrets + [each for each in path if each not in ("api", "v1")])
+        )
+
+
+@lru_cache(maxsize=16)
+def _client_for(scheme: str, netloc: str, is_local: bool, settings: object) -> "httpx2.Client":
+    """One client for each endpoint, and for each state of the variables that it reads when it is made."""
+    import httpx2
+
+    try:
+        certificates = httpx2.create_ssl_context(trust_env=scheme == "https")
+    except OSError:
+        raise EgressError(
+            f"Cannot read the certificates in {_set(_CERTIFICATE_VARIABLES) or 'the system'}.",
+            "Name a file of certificates in PEM form, or unset the variable.",
+        ) from None
+    try:
+        # A proxy would take text off this machine that was meant to stay on it.
+        return httpx2.Client(
+            verify=certificates,
+            trust_env=not is_local,
+            follow_redirects=False,
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=8),
+        )
+    except (ValueError, httpx2.InvalidURL):
+        raise EgressError(
+            f"The proxy in {_set(_PROXY_VARIABLES)} is not an http, https, socks5 or socks5h address.",
+            "Give one such as socks5://127.0.0.1:1080, or unset the variable.",
+        ) from None
+
+
+def _set(variables: Collection[str]) -> str:
+    """Only the names, since a proxy's address may hold a password."""
+    return " or ".join(each for name in variables for each in (name, name.lower()) if os.environ.get(each))
 
 
 def _left(deadline: float | None) -> float | None:

@@ -6,7 +6,8 @@ import time
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from store.egress import EgressError
+from store.egress import EgressError, ErrorReplyError
+from store.error_replies import fit_to_repeat
 from store.records.record import Verdict
 from store.review.reviewer import Reviewer
 from store.review.submission import Submission
@@ -16,6 +17,13 @@ from store.text import shortened
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _LONGEST_REPLY = 50_000
 _LONGEST_REASONING = 4000
+_PREFERRED = {"temperature": 0, "response_format": {"type": "json_object"}}
+# What a review can do without, and how a server that refuses it says so.
+_OPTIONAL = {
+    "temperature": re.compile("temperature", re.IGNORECASE),
+    "response_format": re.compile("response.format|json.(object|mode)", re.IGNORECASE),
+    "system": re.compile(r"\b(system|developer)\W+(role|message|prompt|instruction)|\brole\b", re.IGNORECASE),
+}
 
 
 class Opinion(NamedTuple):
@@ -36,21 +44,17 @@ def ask(reviewer: Reviewer, submission: Submission) -> Opinion:
 
 
 def _chat(reviewer: Reviewer, submission: Submission, deadline: float | None) -> Opinion:
-    body = {
-        "temperature": 0,
-        "response_format": {"type": "json_object"},
-        **reviewer.extra_body,
-        "model": reviewer.model,
-        "messages": [
-            {"role": "system", "content": submission.rubric},
-            {"role": "user", "content": submission.chat_message},
-        ],
-    }
+    # What the operator set is sent as it is, or not at all if it is null.
+    optional = {"system", *(_PREFERRED.keys() - reviewer.extra_body.keys())}
     for _ in range(2):
-        choice = _dig(reviewer.endpoint.post("/chat/completions", body, deadline), "choices", 0)
+        choice = _dig(_completion(reviewer, submission, optional, deadline), "choices", 0)
         if _dig(choice, "finish_reason") == "length":
             raise EgressError("The reviewer's reply was cut off.")
-        reply = _dig(choice, "message", "content")
+        if _dig(choice, "finish_reason") == "content_filter":
+            raise EgressError("The endpoint's content filter withheld the reviewer's reply.")
+        if isinstance(refusal := _dig(choice, "message", "refusal"), str) and refusal:
+            raise EgressError(f"The reviewer declined to answer: {fit_to_repeat(refusal, ())}.")
+        reply = _text_of(_dig(choice, "message", "content"))
         if isinstance(reply, str) and (answer := _sole_verdict(reply)):
             reasoning = redacted(str(answer.get("reasoning") or "").encode(errors="replace").decode())
             confidence = (
@@ -60,6 +64,44 @@ def _chat(reviewer: Reviewer, submission: Submission, deadline: float | None) ->
     raise EgressError(
         "The reviewer's reply was not a verdict." if reply else "The reviewer's reply was empty."
     )
+
+
+def _completion(
+    reviewer: Reviewer, submission: Submission, optional: set[str], deadline: float | None
+) -> Any:
+    """Takes out of `optional` what the server refuses, and asks again without it."""
+    while True:
+        rubric, message = submission.rubric, submission.chat_message
+        messages = (
+            [{"role": "system", "content": rubric}, {"role": "user", "content": message}]
+            if "system" in optional
+            else [{"role": "user", "content": f"{rubric}\n\n{message}"}]
+        )
+        body = {
+            **{name: value for name, value in _PREFERRED.items() if name in optional},
+            **{name: value for name, value in reviewer.extra_body.items() if value is not None},
+            "model": reviewer.model,
+            "messages": messages,
+        }
+        try:
+            return reviewer.endpoint.post("/chat/completions", body, deadline)
+        except ErrorReplyError as error:
+            refused = {name for name in optional if _OPTIONAL[name].search(error.said)}
+            if not refused and error.status in (400, 422):
+                # Some servers do not say which parameter they mind.
+                refused = optional & _PREFERRED.keys()
+            if not refused:
+                raise
+            optional -= refused
+
+
+def _text_of(content: Any) -> Any:
+    """Content may be a list of parts. Those that hold the model's thinking are not its answer."""
+    if not isinstance(content, list):
+        return content
+    parts = ({"text": each} if isinstance(each, str) else each for each in content)
+    texts = (_dig(each, "text") for each in parts if _dig(each, "type") in (None, "text", "output_text"))
+    return "".join(text for text in texts if isinstance(text, str))
 
 
 def _decisions(reviewer: Reviewer, submission: Submission, deadline: float | None) -> Opinion:

@@ -20,7 +20,7 @@ class Embedder(Protocol):
     def describe(self) -> str:
         """Where text goes, with no secret, found without the network."""
 
-    def embed(self, texts: Sequence[str], patience: float) -> Sequence[Sequence[float]]:
-        """One vector a text. `patience` is the seconds that another program may take."""
+    def embed(self, texts: Sequence[str], patience: float) -> Sequence[Sequence[float] | None]:
+        """One vector a text, or None for a text that it refuses. It may take `patience` seconds."""
 
     def close(self) -> None: ...

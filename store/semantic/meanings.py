@@ -23,24 +23,34 @@ class Meanings:
         self._embedder, self._least = choice
         self._file = vectors.VectorFile(folder, self._embedder.identity)
         self._space = Space(self._file)
+        # The fingerprints of texts that the embedder will not take, so that not every search offers them.
+        self.refused: set[str] = set()
         # A page after the first, or a list that is refreshed, asks the same again.
         self._of_query = lru_cache(maxsize=64)(lambda text: self._embedder.embed([text], _QUERY_SECONDS)[0])
 
-    def compare(self, snapshot: Snapshot, selection: Selection, text: str) -> tuple[Meaning, bool]:
-        """And whether every selected record has a vector. A few that lack one get it now."""
+    def compare(self, snapshot: Snapshot, selection: Selection, text: str) -> tuple[Meaning | None, bool]:
+        """None if the embedder refuses the text, and whether every selected record has a vector.
+
+        A few records that lack one get it now.
+        """
         rows = vectors.fingerprints(snapshot, selection)
         missing = self._space.missing([each for _, each in rows])
-        complete = len(missing) <= self.BATCH
-        if complete:
-            self.make(self.texts(snapshot, missing), _QUERY_SECONDS)
+        wanted = [each for each in missing if each not in self.refused]
+        if len(wanted) <= self.BATCH:
+            self.make(self.texts(snapshot, wanted), _QUERY_SECONDS)
+        complete = len(wanted) <= self.BATCH and self.refused.isdisjoint(missing)
         text = text.encode(errors="replace").decode()
         vector = self._space.vector(fingerprint(text)) or self._of_query(text)
-        return Meaning(self._space.cosines(vector, rows), self._least), complete
+        return Meaning(self._space.cosines(vector, rows), self._least) if vector else None, complete
 
     def missing(self, snapshot: Snapshot, selection: Selection) -> list[str]:
-        """The newest first."""
+        """The newest first, without those that the embedder has refused."""
         rows = sorted(vectors.fingerprints(snapshot, selection), reverse=True)
-        return self._space.missing([each for _, each in rows])
+        return self._space.missing([each for _, each in rows if each not in self.refused])
+
+    def refused_ids(self, snapshot: Snapshot, most: int) -> list[str]:
+        found = vectors.with_fingerprints(snapshot, sorted(self.refused)[:most])
+        return sorted(snapshot.load(excerpt).short_id for excerpt in found.values())
 
     def texts(self, snapshot: Snapshot, fingerprints: Sequence[str]) -> dict[str, str]:
         """Leaves out those that another process has made a vector for meanwhile."""
@@ -49,8 +59,9 @@ class Meanings:
 
     def make(self, texts: dict[str, str], patience: float = _BATCH_SECONDS) -> None:
         if texts:
-            made = self._embedder.embed(list(texts.values()), patience)
-            self._space.add(dict(zip(texts, made, strict=True)))
+            made = dict(zip(texts, self._embedder.embed(list(texts.values()), patience), strict=True))
+            self._space.add({each: vector for each, vector in made.items() if vector})
+            self.refused.update(each for each, vector in made.items() if not vector)
 
     def close(self) -> None:
         self._file.database.close()

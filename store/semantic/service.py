@@ -19,6 +19,7 @@ from store.records.excerpt import Excerpt
 from store.records.record import Record
 from store.semantic import settings
 from store.semantic.embedder import INSTALL, EmbeddingError
+from store.text import counted
 
 if TYPE_CHECKING:
     from store.semantic.meanings import Meanings
@@ -32,6 +33,7 @@ _REST_SECONDS = 30
 _GATHER_SECONDS = 1
 # Records of one team share a subject, so a neighbour must be closer than the answer to a question.
 _NEIGHBOUR_MARGIN = 1 / 3
+_MOST_NAMED = 20
 _INCOMPLETE = (
     "Some records have no vector yet and were searched by words only. `fava-tui reindex` makes them."
 )
@@ -80,9 +82,22 @@ class Semantic:
                 self._worker.start()
 
     def reindex(self) -> int:
-        """Make the missing vectors now, and say how many that was. Raises if the embedder fails."""
+        """Make the missing vectors now, and say how many that was.
+
+        Raises if the embedder fails, or, once the rest are made, if it refuses some records.
+        """
+        meanings = self._opened()
+        meanings.refused.clear()
         made = self._catch_up(self._report)
         self.notice, self._resting_until = None, 0
+        if refused := len(meanings.refused):
+            ids = self._records.read(lambda snapshot: meanings.refused_ids(snapshot, _MOST_NAMED))
+            raise EmbeddingError(
+                f"Made {counted(made - refused, 'vector')}. The embedder refuses "
+                f"{counted(refused, 'record')}, even when cut short: {', '.join(ids)}"
+                + (" and more." if refused > len(ids) else "."),
+                "Search still finds such a record by its words. The embedder's log may say why.",
+            )
         return made
 
     @property
@@ -134,6 +149,8 @@ class Semantic:
             self._resting_until = time.monotonic() + _REST_SECONDS
             return None
         self.notice = None if complete else _INCOMPLETE
+        if meaning is None:
+            self.notice = "Searched by words only. The embedder refuses this query."
         if not complete:
             self.catch_up_soon()
         return meaning
