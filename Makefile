@@ -1,52 +1,67 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := -m pip install --quiet --disable-pip-version-check
+RELEASE := 2c523c9b9056f02c40eb4b09aaa392eaacdfc3bd
 WITH_PEERS := PATH="$(CURDIR)/.peers/fava/bin:$(CURDIR)/.peers/jj/bin:$$PATH"
 
-.PHONY: install demo test lint format docs screenshots interop bench
+.PHONY: install demo test lint format docs screenshots compat interop bench
 
 # Each stamp is remade when pyproject.toml changes.
-.venv/.installed: pyproject.toml
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable .
+$(VENV)/.installed: pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python $(INSTALL) --editable .
 	touch $@
 
-.venv/.installed-dev: .venv/.installed
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[dev]'
+$(VENV)/.installed-dev: $(VENV)/.installed
+	$(BIN)/python $(INSTALL) --editable '.[dev]'
 	touch $@
 
-install: .venv/.installed
+install: $(VENV)/.installed
 
-demo: .venv/.installed
+demo: $(VENV)/.installed
 	$(BIN)/fava-tui demo
 
-test: .venv/.installed-dev
+test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
 
-lint: .venv/.installed-dev
+lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-format: .venv/.installed-dev
+format: $(VENV)/.installed-dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-docs: .venv/.installed
+docs: $(VENV)/.installed
 	$(BIN)/python docs/make.py
 
-screenshots: .venv/.installed
+screenshots: $(VENV)/.installed
 	$(BIN)/python screenshots/make.py
+
+# The release whose stores and public names must keep working, from this repository's history.
+.peers/$(RELEASE)/.installed:
+	mkdir -p $(@D)/source
+	git archive --output $(@D)/source.tar $(RELEASE)
+	tar -xf $(@D)/source.tar -C $(@D)/source
+	$(PYTHON) -m venv $(@D)/venv
+	$(@D)/venv/bin/python $(INSTALL) $(@D)/source
+	touch $@
+
+compat: $(VENV)/.installed-dev .peers/$(RELEASE)/.installed
+	RELEASE_FOLDER=.peers/$(RELEASE) $(BIN)/pytest --timeout 900 tests/compat/check_*.py $(OPTIONS)
 
 # The real FAVA Trails, and the jj that it needs. This takes micromamba, unless jj is installed.
 .peers/.installed:
 	$(PYTHON) -m venv .peers/fava
-	.peers/fava/bin/python -m pip install --quiet --disable-pip-version-check fava-trails==0.9.2
+	.peers/fava/bin/python $(INSTALL) fava-trails==0.9.2
 	command -v jj || micromamba create --quiet --yes --prefix "$(CURDIR)/.peers/jj" --channel conda-forge jujutsu=0.40
 	touch $@
 
-interop: .venv/.installed-dev .peers/.installed
+interop: $(VENV)/.installed-dev .peers/.installed
 	$(WITH_PEERS) $(BIN)/pytest tests/interop/round_trip.py
 
-bench: .venv/.installed-dev .peers/.installed
+bench: $(VENV)/.installed-dev .peers/.installed
 	$(WITH_PEERS) $(BIN)/python -m tests.benchmarks $(PARTS)
