@@ -33,7 +33,7 @@ def push(operator: Operator = None, repo: Repo = None) -> None:
 
 @commands.command()
 def conflicts(as_json: Json = False, repo: Repo = None) -> None:
-    """Show where machines disagree, with the base and each side."""
+    """Show where machines disagree, and commits that went against a verdict."""
     with opened(repo) as store:
         found = store.conflicts.open()
     if as_json:

@@ -51,4 +51,5 @@ def conflict_json(conflict: Conflict) -> dict[str, Any]:
         "description": conflict.kind.meaning,
         "base": conflict.base,
         "sides": sides,
+        "records": [{"thought_id": loss.record.id, "account": loss.account} for loss in conflict.losses],
     }

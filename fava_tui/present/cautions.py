@@ -21,6 +21,11 @@ def cautions(case: Case) -> Iterator[Caution]:
     approval = record.approval
     if record.state is State.UNVERIFIED:
         yield "It claims an approval that no allowed key signed, so agents are not served it.", "danger"
+    elif record.state is State.REVIVED:
+        yield (
+            "It was withdrawn, and a commit brought it back. Agents are not served it. See Conflicts.",
+            "danger",
+        )
     elif record.state is State.APPROVED and approval is None:
         yield "Marked approved, but it has no review.", "danger"
     elif record.was_approved and approval and approval.digest not in (None, record.digest):

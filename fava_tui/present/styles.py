@@ -31,5 +31,6 @@ STATE_SIGNS = {
     State.SUPERSEDED: ("◌", "muted"),
     State.REPEALED: ("⊘", "danger"),
     State.UNVERIFIED: ("?", "danger"),
+    State.REVIVED: ("↺", "danger"),
     State.NOTE: ("▫", "muted"),
 }

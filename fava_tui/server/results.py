@@ -32,7 +32,7 @@ def summary(record: Record) -> Result:
         "evidence": list(record.evidence),
         "expired": record.binding.has_expired(datetime.now(UTC)),
         "violated": bool(record.open_violations),
-        "withheld": record.unverified,
+        "withheld": record.unverified or record.revived,
     }
     return {
         "thought_id": record.id,

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from store import trails
 from store.actors import Actor
@@ -37,11 +36,7 @@ class Tidy:
         def rule(work: Transaction) -> list[list[Record]]:
             actor.require_operator("Joining duplicates")
             groups = _duplicates(work.snapshot, scopes, canonical)
-            retired = [
-                work.put(replace(copy, successor=succession.pointer_to(kept), superseded=True))
-                for kept, *copies in groups
-                for copy in copies
-            ]
+            retired = [succession.retire(work, copy, kept) for kept, *copies in groups for copy in copies]
             if retired:
                 work.describe(Action.RESOLVE, retired, "Duplicates of records that stay current.")
             return groups

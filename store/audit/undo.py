@@ -1,5 +1,7 @@
 """Going back. An undo or a rollback is a new commit that restores earlier files."""
 
+from dataclasses import replace
+
 from store.actors import Actor
 from store.engine import Engine
 from store.errors import ConflictError, NotFoundError
@@ -8,11 +10,12 @@ from store.lifecycle import succession
 from store.lifecycle.transaction import Transaction
 from store.records import codec
 from store.records.operation import Action, Change, Message, Operation
-from store.records.record import MODEL, REPLACES, REVISES, RelationshipType, State, short_id
+from store.records.record import MODEL, REPLACES, REVISES, Pointer, RelationshipType, State, Status, short_id
 from store.records.reviews import as_advice
+from store.rules import withdrawal
 from store.text import counted, one_line
 
-DECISIONS = (Action.APPROVE, Action.REJECT, Action.REPEAL, Action.DECLINE, Action.RESOLVE)
+DECISIONS = (Action.APPROVE, Action.REJECT, Action.REPEAL, Action.DECLINE, Action.RESOLVE, Action.RESTORE)
 _BUILDS_ON = (REPLACES, REVISES, RelationshipType.DEPENDS_ON)
 
 
@@ -39,12 +42,14 @@ def last_decision(engine: Engine, actor: Actor) -> Operation:
 def undo(transaction: Transaction, operation: Operation) -> None:
     transaction.actor.require_operator("Undo")
     refuse_if_built_on(transaction, operation)
+    operation = _without_shared_retirements(transaction, operation)
     for change in operation.changes:
         if change.after:
             transaction.files[change.after.path] = None
     for change in operation.changes:
         if change.before:
             transaction.files[change.before.path] = transaction.engine.repository.read(change.before.blob)
+    _keep_replaced_records_retired(transaction, operation)
     if (
         operation.action is Action.APPROVE
         and operation.decided_by == MODEL
@@ -62,6 +67,19 @@ def undo(transaction: Transaction, operation: Operation) -> None:
         record_ids=[change.record_id for change in operation.changes],
         undoes=operation.commit,
     )
+
+
+def _keep_replaced_records_retired(transaction: Transaction, operation: Operation) -> None:
+    """Another machine may have approved a successor of its own for a record that this undo restores."""
+    changed = {change.record_id for change in operation.changes}
+    for version in filter(None, (change.before for change in operation.changes)):
+        record = transaction.snapshot.shelf.reread(*version)
+        later = [
+            each for each in transaction.snapshot.approved_successors_of(record.id) if each.id not in changed
+        ]
+        if later and withdrawal.is_current(record):
+            retired = replace(record, successor=Pointer(later[0].id, later[0].trail))
+            transaction.files[version.path] = codec.encode(retired)
 
 
 def rollback(transaction: Transaction, operation: Operation) -> None:
@@ -94,6 +112,7 @@ def refuse_if_built_on(transaction: Transaction, operation: Operation) -> None:
             "Choose another commit from the log.",
             code="no_change",
         )
+    operation = _without_shared_retirements(transaction, operation)
     since = Criteria(
         after_commit=operation.commit, record_ids=[change.record_id for change in operation.changes]
     )
@@ -102,7 +121,24 @@ def refuse_if_built_on(transaction: Transaction, operation: Operation) -> None:
             later = transaction.engine.history.read(lambda timeline: timeline.newest_first(since, 1))
             raise _changed_since(operation, change, later[0] if later else None)
     _refuse_if_linked_since(transaction, operation)
+    _refuse_if_it_retired_more_since(transaction, operation)
     _refuse_if_topic_is_taken(transaction, operation)
+
+
+def _without_shared_retirements(transaction: Transaction, operation: Operation) -> Operation:
+    """A record that a merge has given another machine's successor stays retired, and is left as it is."""
+    changed = {change.record_id for change in operation.changes}
+
+    def is_shared(change: Change) -> bool:
+        record = transaction.snapshot.at(Pointer(change.record_id))
+        return bool(record and record.superseded and record.successor and record.successor.id not in changed)
+
+    own = [
+        change
+        for change in operation.changes
+        if not (change.action is Action.RETIRE and not _is_as_left(transaction, change) and is_shared(change))
+    ]
+    return replace(operation, changes=tuple(own)) if own else operation
 
 
 def _is_as_left(transaction: Transaction, change: Change) -> bool:
@@ -148,6 +184,25 @@ def _refuse_if_linked_since(transaction: Transaction, operation: Operation) -> N
                 f"{one_line(source.author)} {link.wording} {short_id(link.target_id)}.",
                 f"{'Reject' if source.state.pending else 'Repeal'} {source.short_id} first, "
                 "or supersede or repeal the record as it now stands.",
+                code="built_on",
+            )
+
+
+def _refuse_if_it_retired_more_since(transaction: Transaction, operation: Operation) -> None:
+    """Without its approved successor, a record that a later verdict retired would be served again."""
+    snapshot, changed = transaction.snapshot, {change.record_id for change in operation.changes}
+    unapproved = [
+        change.record_id
+        for change in operation.changes
+        if not (change.before and snapshot.shelf.reread(*change.before).was_approved)
+    ]
+    for link in snapshot.retirements(unapproved):
+        earlier = snapshot.at(Pointer(link.target_id))
+        if earlier and earlier.id not in changed and earlier.superseded and earlier.status is Status.APPROVED:
+            raise ConflictError(
+                f"Later work depends on {operation.short_commit}: {earlier.short_id} has since been retired "
+                f"in favour of {short_id(link.source_id)}.",
+                "Undo that first, or supersede or repeal the record as it now stands.",
                 code="built_on",
             )
 

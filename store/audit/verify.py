@@ -19,6 +19,7 @@ class Fault(StrEnum):
     UNREVIEWED = "approval with no review"
     UNSIGNED = "approval not signed"
     STATE_CHANGED = "state changed by hand"
+    TAKEN_BACK = "verdict taken back"
     BROKEN_LINK = "broken link"
     FORK = "fork"
     REPEATED_ID = "repeated id"
@@ -91,12 +92,21 @@ def verify(engine: Engine) -> list[Finding]:
     replay = engine.history.read(lambda timeline: _Replay(timeline.replay()))
     present = engine.read(
         lambda snapshot: [
+            *_setbacks(snapshot, replay),
             *_broken_links(snapshot, replay),
             *_ambiguities(snapshot, replay),
             *_unverified(snapshot, replay),
         ]
     )
     return replay.findings + present
+
+
+def _setbacks(snapshot: Snapshot, replay: _Replay) -> Iterator[Finding]:
+    told = {(finding.record_id, finding.commit) for finding in replay.findings}
+    for entry in snapshot.open_setbacks():
+        if (entry.record_id, entry.commit) not in told:
+            detail = "The commit went against a verdict on it. See `fava-tui conflicts`."
+            yield Finding(Fault.TAKEN_BACK, entry.record_id, entry.commit, detail)
 
 
 def _broken_links(snapshot: Snapshot, replay: _Replay) -> Iterator[Finding]:
@@ -116,7 +126,7 @@ def _broken_links(snapshot: Snapshot, replay: _Replay) -> Iterator[Finding]:
     current = {
         each.id
         for each in snapshot.with_ids({link.target_id for link in replacements})
-        if each.state is State.APPROVED
+        if each.state is State.APPROVED or each.replaced_by
     }
     for link in replacements:
         if link.target_id in current:
@@ -125,7 +135,7 @@ def _broken_links(snapshot: Snapshot, replay: _Replay) -> Iterator[Finding]:
                 Fault.BROKEN_LINK,
                 link.source_id,
                 commit,
-                f"It replaces {link.target_id}, which is still current.",
+                f"It replaces {link.target_id}, whose file does not say so.",
             )
 
 

@@ -1,25 +1,30 @@
 """Disagreements that a sync has left, and an operator's ways to end them."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from store import trails
 from store.actors import Actor
 from store.config import DISPUTED_FILES
 from store.engine import Engine
-from store.errors import InvalidInputError, NotFoundError
-from store.federation.crossed import KEPT_ELSEWHERE
+from store.errors import ConflictError, InvalidInputError, NotFoundError
+from store.federation import taken_back
 from store.federation.file_merge import SIDES
+from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.lifecycle import authoring, succession, verdicts
 from store.lifecycle.authoring import Amendment
 from store.lifecycle.transaction import Transaction, transact
 from store.lifecycle.verdicts import Grounds
+from store.lifecycle.visibility import CURRENT
 from store.records.operation import Action, Message
 from store.records.record import Pointer, Record, State, Verdict
-from store.text import decoded, quoted
+from store.text import counted, decoded, one_line, quoted
 
 REJECTION = "-rejected"
+RESTORE, ACCEPT = "-restore", "-accept"
 
 
 class Disagreement(StrEnum):
@@ -27,6 +32,7 @@ class Disagreement(StrEnum):
     VERDICT = "verdict"
     EDIT = "edit"
     FILE = "file"
+    COMMIT = "commit"
 
     @property
     def meaning(self) -> str:
@@ -35,6 +41,7 @@ class Disagreement(StrEnum):
             Disagreement.VERDICT: "One machine approved this record, and another rejected it.",
             Disagreement.EDIT: "Two machines changed this record in different ways.",
             Disagreement.FILE: "Two machines changed this file in different ways.",
+            Disagreement.COMMIT: "A commit that was no verdict went against a verdict.",
         }[self]
 
 
@@ -54,10 +61,12 @@ class Side:
 @dataclass(frozen=True, slots=True)
 class Conflict:
     kind: Disagreement
-    # The id of the record that it is about, or the path of the file.
+    # The id of the record or the commit that it is about, or the path of the file.
     subject: str
     base: str | None
     sides: tuple[Side, ...]
+    # For a commit, what it did to each record.
+    losses: tuple[taken_back.Loss, ...] = ()
 
     @property
     def key(self) -> tuple[str, ...]:
@@ -81,7 +90,10 @@ class Conflicts:
 
         def rule(work: Transaction) -> Conflict:
             conflict, side = self._find(work, side_id)
-            if side.record is None:
+            if conflict.kind is Disagreement.COMMIT:
+                settle = taken_back.restore if side.id.endswith(RESTORE) else taken_back.accept
+                settle(work, conflict.subject, conflict.losses)
+            elif side.record is None:
                 _keep_file(work, conflict, side)
             else:
                 _keep_record(work, conflict, side, side.record)
@@ -101,7 +113,7 @@ class Conflicts:
             conflict, side = self._find(work, side_id)
             if side.record is None:
                 raise InvalidInputError(
-                    "A file has no successor.", "Keep one side, then edit the file and commit it."
+                    f"A {conflict.kind} has no successor.", "Keep one side, then make your change."
                 )
             rivals = dict.fromkeys(
                 succession.pointer_to(each.record) for each in conflict.sides if each.record
@@ -121,7 +133,7 @@ class Conflicts:
     def _at(self, snapshot: Snapshot) -> list[Conflict]:
         version, found = self._cached
         if version != snapshot.version:
-            found = [*_forks(snapshot), *_disputes(snapshot), *_files(snapshot)]
+            found = [*_commits(snapshot), *_forks(snapshot), *_disputes(snapshot), *_files(snapshot)]
             self._cached = (snapshot.version, found)
         return found
 
@@ -138,6 +150,18 @@ class Conflicts:
                 f"{quoted(reference)} is not one side of an open conflict.", "See `fava-tui conflicts`."
             )
         return found[0]
+
+
+def _commits(snapshot: Snapshot) -> Iterator[Conflict]:
+    for commit_id, losses in taken_back.open_losses(snapshot).items():
+        commit, count = snapshot.shelf.repository.commit(commit_id), counted(len(losses), "record")
+        sides = (
+            Side(commit_id[:8] + RESTORE, f"Restore the verdicts on {count}."),
+            Side(commit_id[:8] + ACCEPT, f"Accept what the commit did to {count}."),
+        )
+        subject = commit.message.strip().partition("\n")[0]
+        told = one_line(f"{commit.author}, {commit.at:%Y-%m-%d %H:%M} UTC: {subject[:200]}")
+        yield Conflict(Disagreement.COMMIT, commit_id, told, sides, tuple(losses))
 
 
 def _forks(snapshot: Snapshot) -> Iterator[Conflict]:
@@ -196,28 +220,47 @@ def _keep_record(transaction: Transaction, conflict: Conflict, side: Side, kept:
     others: Sequence[Record] = [
         each.record for each in conflict.sides if each.record and each.record.id != kept.id
     ]
-    if conflict.kind is Disagreement.FORK:
+    if side.is_rejection:
+        verdicts.uphold_rejection(transaction, kept, side.text or "Rejected.")
+    elif conflict.kind in (Disagreement.FORK, Disagreement.VERDICT):
+        # A verdict of its own, so that no undo of the first approval elsewhere brings the others back.
+        verdicts.confirm(transaction, kept, "Kept after a conflict.")
         for other in others:
-            transaction.put(replace(other, successor=succession.pointer_to(kept), superseded=True))
-    elif conflict.kind is Disagreement.VERDICT:
-        verdicts.settle_verdict(
-            transaction, kept, rejection=side.text or "Rejected." if side.is_rejection else None
-        )
+            succession.retire(transaction, other, kept)
     elif others[0].state is State.APPROVED:
         verdicts.approve(transaction, [kept], Grounds(force=True))
     else:
-        verdicts.reject(transaction, others, KEPT_ELSEWHERE.format(kept.id))
+        verdicts.give_way(transaction, others[0], kept)
 
 
 def _keep_file(transaction: Transaction, conflict: Conflict, side: Side) -> None:
     repository, commit = transaction.engine.repository, transaction.snapshot.commit
     name, _, letter = side.id.rpartition("-")
     folder = f"{DISPUTED_FILES}/{name}"
-    # The path came with the store, so it is followed only to a file that the store has.
-    if repository.blob_at(commit, conflict.subject) and not transaction.engine.layout.record_place(
+    # The path came with the store, so it is followed only to what the store has.
+    if repository.exists_at(commit, conflict.subject) and not transaction.engine.layout.record_place(
         conflict.subject
     ):
+        _move_folder_aside(transaction, conflict.subject)
         transaction.files[conflict.subject] = repository.blob_at(commit, f"{folder}/{letter}")
     transaction.files |= dict.fromkeys(f"{folder}/{part}" for part in repository.names_in(commit, folder))
     subject = f"Keep side {letter} of {conflict.subject}"
     transaction.message = Message(action=Action.RESOLVE, subject=subject, role=transaction.actor.role)
+
+
+def _move_folder_aside(transaction: Transaction, path: str) -> None:
+    """Make room for a file, if an agent's trail has taken its name."""
+    snapshot, repository = transaction.snapshot, transaction.engine.repository
+    if not repository.names_in(snapshot.commit, path):
+        return
+    trail = path.removeprefix(f"{snapshot.shelf.layout.trails_dir}/")
+    if trail == path or snapshot.any(Selection(CURRENT, trails.under(trail, snapshot.trails()))):
+        raise ConflictError(
+            f"{one_line(path)} is a folder that is in use, so the file cannot take its place.",
+            "Move its records to another trail, or repeal them, and then try again.",
+        )
+    names = (f"{path}-{count}" for count in itertools.count(1))
+    aside = next(name for name in names if not repository.exists_at(snapshot.commit, name))
+    for old, _, blob in repository.changes(None, snapshot.commit):
+        if old.startswith(f"{path}/"):
+            transaction.files |= {old: None, aside + old.removeprefix(path): blob}

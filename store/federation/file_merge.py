@@ -1,12 +1,14 @@
 """Joining two versions of a file that is not a record. What cannot be joined is kept for an operator."""
 
 import hashlib
+from collections.abc import Mapping
+from pathlib import PurePosixPath
 from typing import Any
 
 from store.config import DISPUTED_FILES, parse_settings
 from store.errors import InvalidInputError
 from store.git.commits import Files
-from store.git.repository import Blob, Repository
+from store.git.repository import Blob, FileChange, Repository
 from store.git.text_merge import merged_lines
 from store.records import header
 
@@ -36,7 +38,20 @@ def join(repository: Repository, path: str, base: Blob | None, one: Blob | None,
     return {path: second if for_first == theirs != ours else sides[0]}
 
 
-def _disputed(path: str, base: Blob | None, first: Blob | bytes, second: Blob | bytes) -> Files:
+def without_clashes(files: Files, ours: Mapping[str, FileChange]) -> Files:
+    """Where one machine made a file and the other a folder of that name, the file waits for an operator."""
+    merged = {path: change.new for path, change in ours.items()} | dict(files)
+    written = {path: data for path, data in merged.items() if data is not None}
+    folders = {str(folder) for path in written for folder in PurePosixPath(path).parents}
+    files = dict(files)
+    for path in folders & written.keys():
+        files |= _disputed(path, None, None, written[path])
+        if path not in ours:
+            del files[path]  # Our tree has the folder there, which stays.
+    return files
+
+
+def _disputed(path: str, base: Blob | None, first: Blob | bytes | None, second: Blob | bytes) -> Files:
     """The first side takes effect meanwhile. Both travel with the store, so any operator can choose."""
     folder = f"{DISPUTED_FILES}/{hashlib.sha256(repr((path, first, second)).encode()).hexdigest()[:8]}"
     kept: dict[str, Blob | bytes | None] = {

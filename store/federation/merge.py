@@ -1,17 +1,22 @@
 """The files of a merge commit. Records are matched by id, since a verdict moves a record's file."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from store.federation import crossed, file_merge, record_merge
 from store.git.commits import Files
 from store.git.repository import Blob, FileChange
+from store.index import commit_check
 from store.index.shelf import Shelf
 from store.progress import Progress, tracked
 from store.records import codec
 from store.records.header import MalformedError
+from store.records.operation import Action, Message
 from store.records.record import Record
+from store.review.policy import newly_needs_a_person
+from store.rules import withdrawal
 
 
 class _Stored(NamedTuple):
@@ -30,25 +35,25 @@ class _Edit(NamedTuple):
 def merged_files(shelf: Shelf, ours: str, theirs: str, progress: Progress) -> Files:
     """What must change in our tree."""
     repository = shelf.repository
-    base = repository.merge_base(ours, theirs)
+    # Sorted, because of several equally good bases Git takes one by the order of its arguments.
+    base = repository.merge_base(*sorted((ours, theirs)))
     our_files, their_files = (
         {change.path: change for change in repository.changes(base, tip)} for tip in (ours, theirs)
     )
-    our_edits = _edits(shelf, our_files.values(), progress)
+    our_edits, their_edits = (_edits(shelf, side.values(), progress) for side in (our_files, their_files))
+    merged = {each: edit.after.record for each, edit in (our_edits | their_edits).items() if edit.after}
     files: dict[str, bytes | Blob | None] = {}
     settled: set[str] = set()
-    their_edits = _edits(shelf, their_files.values(), progress)
-    for record_id, their_edit in their_edits.items():
-        if (our_edit := our_edits.get(record_id)) and (
-            joined := _joined(shelf, our_edit, their_edit)
-        ) is not None:
-            paths = {stored.path for stored in (*our_edit, *their_edit) if stored}
-            # A side that damaged the file has not deleted it; that is left to the merge by lines.
-            if not any(
-                _is_damaged(shelf, side.get(path)) for side in (our_files, their_files) for path in paths
-            ):
-                files |= dict.fromkeys(paths) | joined
-                settled |= paths
+    for record_id in our_edits.keys() & their_edits.keys():
+        our_edit, their_edit = our_edits[record_id], their_edits[record_id]
+        paths = {stored.path for stored in (*our_edit, *their_edit) if stored}
+        merged.pop(record_id, None)
+        # A side that damaged the file has not deleted it; that is left to the merge by lines.
+        if not any(_is_damaged(shelf, side.get(path)) for side in (our_files, their_files) for path in paths):
+            records, joined = _joined(shelf, our_edit, their_edit)
+            merged |= {record.id: record for record in records}
+            files |= dict.fromkeys(paths) | joined
+            settled |= paths
     for path, (_, old, new) in their_files.items():
         if path in settled or (path in our_files and our_files[path].new == new):
             continue
@@ -57,32 +62,45 @@ def merged_files(shelf: Shelf, ours: str, theirs: str, progress: Progress) -> Fi
             if path in our_files
             else {path: new}
         )
-    corrected = crossed.corrections(_changes(our_edits, their_edits), _changes(their_edits, our_edits))
-    return files | {shelf.layout.path_for(record): codec.encode(record) for record in corrected}
+    corrected = crossed.corrections(
+        merged, _work(shelf, base, ours, our_edits), _work(shelf, base, theirs, their_edits)
+    )
+    files |= {record.path or shelf.layout.path_for(record): codec.encode(record) for record in corrected}
+    return file_merge.without_clashes(files, our_files)
 
 
-def _changes(side: dict[str, _Edit], other_side: dict[str, _Edit]) -> dict[str, crossed.SideChange]:
-    changes = {}
-    for record_id, (before, after) in side.items():
-        rival, earlier = (
-            other_side[record_id].after if record_id in other_side else None,
-            before.record if before else None,
-        )
-        if after:
-            merged = (
-                record_merge.join(earlier, before and before.blob.id, after.record, rival.record)[0]
-                if rival
-                else after.record
-            )
-            changes[record_id] = crossed.SideChange(earlier, after.record, merged)
-    return changes
+def _work(shelf: Shelf, base: str | None, tip: str, edits: Mapping[str, _Edit]) -> crossed.MachineWork:
+    repository = shelf.repository
+    undone = [
+        record
+        for commit in map(repository.commit, repository.commits_between(base, tip))
+        if (message := Message.parse(commit.message)) and message.action in (Action.UNDO, Action.ROLLBACK)
+        for record in commit_check.undone_approvals(shelf, commit)
+    ]
+    return crossed.MachineWork(
+        changes={
+            record_id: crossed.Change(*(each.record if each else None for each in edit))
+            for record_id, edit in edits.items()
+        },
+        undone=undone,
+        now_needs_a_person=partial(newly_needs_a_person, repository, shelf.layout, base, tip),
+    )
 
 
-def _joined(shelf: Shelf, ours: _Edit, theirs: _Edit) -> dict[str, bytes | Blob | None] | None:
+def _joined(shelf: Shelf, ours: _Edit, theirs: _Edit) -> tuple[list[Record], dict[str, bytes | Blob | None]]:
     one, other, base = ours.after, theirs.after, ours.before or theirs.before
     if one is None or other is None or one == other:
-        # Work on a record outweighs its removal.
-        return {survivor.path: survivor.blob} if (survivor := one or other) else {}
+        survivor = one or other
+        # Work on a record outweighs its removal. But the removal of an approved one is the undoing of a
+        # verdict, and gives way only to another verdict.
+        if survivor is None or (
+            one != other
+            and base
+            and base.record.was_approved
+            and not withdrawal.has_moved_on(base.record, survivor.record)
+        ):
+            return [], {}
+        return [survivor.record], {survivor.path: survivor.blob}
     records = record_merge.join(base and base.record, base and base.blob.id, one.record, other.record)
     # A file that needs no change keeps its bytes, which a person may have formatted.
     unchanged = {
@@ -90,7 +108,7 @@ def _joined(shelf: Shelf, ours: _Edit, theirs: _Edit) -> dict[str, bytes | Blob 
         for stored in sorted((one, other), key=lambda each: each.blob)
         if stored.record == records[0]
     }
-    return {
+    return records, {
         shelf.layout.path_for(record): unchanged.get(record.path) or codec.encode(record)
         for record in records
     }

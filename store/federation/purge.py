@@ -50,7 +50,7 @@ def purge(engine: Engine, actor: Actor, reference: str) -> PurgePlan:
 def _withdraw(transaction: Transaction, done: PurgePlan) -> None:
     verdicts.require_signing_key(transaction)
     for record in filter(None, (transaction.follow(Pointer(each)) for each in done.ids)):
-        if record.state is State.APPROVED:
+        if record.state in (State.APPROVED, State.REVIVED):
             verdicts.repeal(transaction, [record], "Purged.")
         elif record.state.pending or record.state is State.UNVERIFIED:
             verdicts.reject(transaction, [record], "Purged.")

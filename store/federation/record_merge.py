@@ -11,6 +11,7 @@ from store.records import codec
 from store.records.binding import Dispute
 from store.records.layout import DRAFTS
 from store.records.record import Pointer, Record, Review, Status
+from store.rules import withdrawal
 
 T = TypeVar("T")
 
@@ -39,11 +40,11 @@ def join(base: Record | None, base_blob: str | None, one: Record, other: Record)
             base.requests if base else (), kept.requests, yielded.requests, lambda each: (each.by, each.at)
         ),
     )
-    both_decided = base is None or base.status not in (kept.status, yielded.status)
+    both_decided = _has_decided(base, kept) and _has_decided(base, yielded)
     if (
         both_decided
         and (kept.status, yielded.status) == (Status.APPROVED, Status.REJECTED)
-        and _by_person(kept) == _by_person(yielded)
+        and kept.was_decided_by_a_person == yielded.was_decided_by_a_person
     ):
         joined = replace(joined, dispute=Dispute(base_blob=base_blob))
     text_gave_way = yielded.digest != kept.digest and (base is None or yielded.digest != base.digest)
@@ -60,13 +61,13 @@ def join(base: Record | None, base_blob: str | None, one: Record, other: Record)
 
 def _precedence(base: Record | None, side: Record) -> tuple[object, ...]:
     """A changed status beats an unchanged one, a person beats a model, and a later stage an earlier one."""
-    moved = base is None or side.status is not base.status
+    moved = _has_decided(base, side)
     undecided = side.status not in (Status.TOMBSTONED, Status.APPROVED, Status.REJECTED)
     was_only_edited = not moved and base is not None and side.digest != base.digest
     return (
         not moved,
         undecided,
-        not undecided and not _by_person(side),
+        not undecided and not side.was_decided_by_a_person,
         _FURTHEST_FIRST.index(side.status),
         not was_only_edited,
         codec.encode(side),
@@ -74,8 +75,9 @@ def _precedence(base: Record | None, side: Record) -> tuple[object, ...]:
     )
 
 
-def _by_person(side: Record) -> bool:
-    return side.review is None or side.review.by_person
+def _has_decided(base: Record | None, side: Record) -> bool:
+    """A verdict that was undone and then given again leaves the status as it was, and counts all the same."""
+    return base is None or side.status is not base.status or withdrawal.has_new_decision(side, base)
 
 
 def _successor(base: Record | None, kept: Record, yielded: Record) -> Pointer | None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from store.git.repository import Blob, FileChange
-from store.index import text_index
+from store.index import setbacks, text_index
 from store.index.database import Connection
 from store.index.shelf import Shelf
 from store.index.vouching import Judge, Signers, Vouched, Vouching
@@ -41,7 +41,8 @@ def advance(
     placed = [(place, change) for change in changes if (place := layout.place(change.path))]
     files = [(place, change) for place, change in placed if place.holds_record]
     touched_ids = _replace_files(db, shelf, files, judge, progress)
-    _mark_superseded(db, touched_ids)
+    touched_ids |= setbacks.advance(db, shelf, old, new, touched_ids, progress)
+    _mark_served(db, touched_ids)
     _mark_forks(db, touched_ids)
     for trail in {place.trail for place, _ in placed}:
         if repository.exists_at(new, layout.thoughts_folder(trail)):
@@ -51,7 +52,7 @@ def advance(
 
 
 def _empty(db: Connection) -> None:
-    for table in ("records", "links", "trails", "damaged"):
+    for table in ("records", "links", "trails", "damaged", *setbacks.TABLES):
         db.execute(f"DELETE FROM {table}")
     text_index.empty(db)
 
@@ -120,7 +121,7 @@ def _add(db: Connection, kept_row: int | None, record: Record, columns: dict[str
 def _judged_columns(record: Record, judge: Judge | None) -> dict[str, object]:
     vouched = judge(record) if judge and record.was_approved else Vouched.STANDS
     columns = _columns(replace(record, unverified=True) if vouched is Vouched.NOT else record)
-    return columns | dict.fromkeys(("superseded", "stays_retired"), vouched is Vouched.RETIRED)
+    return columns | {"stays_retired": vouched is Vouched.RETIRED}
 
 
 def _blob_columns(shelf: Shelf, blob: Blob) -> dict[str, object]:
@@ -144,6 +145,7 @@ def _columns(record: Record) -> dict[str, object]:
         "was_approved": record.was_approved,
         "successor_id": record.successor and record.successor.id,
         "successor_trail": record.successor and record.successor.trail,
+        "retires_others": record.was_approved and bool(record.approval and record.approval.digest),
         "author": record.author,
         "source_type": record.source_type.value,
         "confidence": record.confidence,
@@ -170,22 +172,49 @@ def _columns(record: Record) -> dict[str, object]:
     }
 
 
-def _mark_superseded(db: Connection, ids: Iterable[str]) -> None:
-    """A record is superseded when the successor that it names, unambiguously, was approved."""
+def _mark_served(db: Connection, ids: Iterable[str]) -> None:
+    """Work out again, for these records and those that they replace, which are superseded or revived."""
+    affected = """
+        WITH given (id) AS (SELECT value FROM json_each(:ids))
+        SELECT row FROM records WHERE id IN given
+        UNION SELECT row FROM records WHERE successor_id IN given
+        UNION SELECT row FROM records WHERE replaced_by IN given
+        UNION SELECT earlier.row FROM records AS later CROSS JOIN links ON links.row = later.row
+            CROSS JOIN records AS earlier ON earlier.id = target_id
+            WHERE later.id IN given AND kind = :replaces
+    """
+    names = {"ids": json.dumps(list(ids)), "replaces": REPLACES}
+    names["rows"] = json.dumps([row for (row,) in db.execute(affected, names)])
+    listed = "row IN (SELECT value FROM json_each(:rows))"
+    # Each statement passes over the rows that it would leave as they are, which in a first build is most.
     db.execute(
-        """
-        UPDATE records SET superseded = (
+        f"""
+        UPDATE records SET replaced_by = NULL, superseded = stays_retired OR (
             SELECT count(*) = 1 AND max(successor.was_approved) FROM records AS successor
             INDEXED BY records_by_id
             WHERE successor.id = records.successor_id AND successor.row != records.row
               AND successor.trail = coalesce(records.successor_trail, successor.trail)
-        )
-        WHERE successor_id IS NOT NULL AND NOT stays_retired AND row IN (
-            SELECT row FROM records WHERE id IN (SELECT value FROM json_each(:ids))
-            UNION SELECT row FROM records WHERE successor_id IN (SELECT value FROM json_each(:ids))
-        )
+        ) OR EXISTS (SELECT 1 FROM setbacks WHERE record_id = records.successor_id AND open AND retires)
+        WHERE {listed} AND (successor_id IS NOT NULL OR superseded)
         """,
-        {"ids": json.dumps(list(ids))},
+        names,
+    )
+    replacing = """
+        FROM links INDEXED BY links_by_target CROSS JOIN records AS later USING (row)
+        WHERE target_id = records.id AND kind = :replaces AND later.retires_others AND later.id != records.id
+    """
+    claims_approval = "+status IN ('approved', 'revived')"
+    db.execute(
+        f"""
+        UPDATE records SET superseded = 1, replaced_by = (SELECT min(later.id) {replacing})
+        WHERE {listed} AND {claims_approval} AND NOT superseded AND EXISTS (SELECT 1 {replacing})
+        """,
+        names,
+    )
+    status = "iif(id IN (SELECT holder_id FROM setbacks WHERE open), 'revived', 'approved')"
+    db.execute(
+        f"UPDATE records SET status = {status} WHERE {listed} AND {claims_approval} AND status != {status}",
+        names,
     )
 
 
@@ -195,11 +224,14 @@ def _mark_forks(db: Connection, ids: Iterable[str]) -> None:
         UPDATE records SET forked = EXISTS (
             SELECT 1 FROM links CROSS JOIN records AS predecessor INDEXED BY records_by_id
             WHERE links.row = records.row AND kind = :replaces AND predecessor.id = target_id
-              AND predecessor.successor_id != records.id
+              AND coalesce(predecessor.replaced_by, predecessor.successor_id) != records.id
         )
         WHERE was_approved AND origin = :replaces AND row IN (
             SELECT row FROM records WHERE id IN (SELECT value FROM json_each(:ids))
             UNION SELECT row FROM links WHERE target_id IN (SELECT value FROM json_each(:ids))
+            UNION SELECT rival.row FROM records AS later CROSS JOIN links AS own ON own.row = later.row
+                CROSS JOIN links AS rival ON rival.target_id = own.target_id
+                WHERE later.id IN (SELECT value FROM json_each(:ids)) AND own.kind = :replaces
         )
         """,
         {"ids": json.dumps(list(ids)), "replaces": REPLACES},

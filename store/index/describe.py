@@ -39,6 +39,12 @@ class _Read(NamedTuple):
     record: Record
 
 
+def source_of(commit: Commit, message: Message | None) -> Source:
+    if message:
+        return Source.FAVA_TUI
+    return Source.FAVA_TRAILS if commit.email in _FAVA_TRAILS_AUTHORS else Source.HAND
+
+
 def describe(shelf: Shelf, commit: Commit) -> tuple[Operation, list[Step]]:
     steps = _steps(shelf, _files_changed(shelf, commit))
     lead = steps[0] if steps else None
@@ -49,11 +55,13 @@ def describe(shelf: Shelf, commit: Commit) -> tuple[Operation, list[Step]]:
     )
     actor, role, reason, label, undoes = commit.author, None, None, None, None
     action = lead.change.action if lead else Action.MERGE if commit.parents[1:] else Action.SET_UP
-    if message := Message.parse(commit.message):
-        source, action, role, reason = Source.FAVA_TUI, message.action, message.role, message.reason
+    message = Message.parse(commit.message)
+    source = source_of(commit, message)
+    if message:
+        action, role, reason = message.action, message.role, message.reason
         label, undoes = message.label, message.undoes
-    elif commit.email in _FAVA_TRAILS_AUTHORS:
-        source, actor = Source.FAVA_TRAILS, "FAVA Trails"
+    elif source is Source.FAVA_TRAILS:
+        actor = "FAVA Trails"
         if review and decided_by:
             actor, reason = review.reviewer_name, review.reasoning
             role = "operator" if review.by_person else "reviewer"
@@ -62,7 +70,7 @@ def describe(shelf: Shelf, commit: Commit) -> tuple[Operation, list[Step]]:
             stated = _FAVA_TRAILS_REASON.match(commit.message.strip())
             reason = stated[1] if stated else None
     else:
-        source, reason = Source.HAND, commit.message.strip()
+        reason = commit.message.strip()
     operation = Operation(
         commit=commit.id,
         at=commit.at,

@@ -1,6 +1,6 @@
 """The tables of the record index."""
 
-from store.index import text_index
+from store.index import setbacks, text_index
 
 # Raise this when the same files should give other rows. A change to the SQL needs no new number.
 REVISION = 1
@@ -21,6 +21,9 @@ CREATE TABLE records (
     was_approved INTEGER NOT NULL,
     successor_id TEXT COLLATE NOCASE,
     successor_trail TEXT,
+    replaced_by TEXT COLLATE NOCASE,
+    -- We approved it as the successor of others. They are retired, whatever a merge left in their files.
+    retires_others INTEGER NOT NULL,
     author TEXT NOT NULL,
     source_type TEXT NOT NULL,
     confidence REAL NOT NULL,
@@ -63,8 +66,10 @@ CREATE INDEX records_disputed ON records (disputed) WHERE disputed;
 CREATE INDEX records_forked ON records (forked) WHERE forked;
 CREATE INDEX records_requested ON records (requested) WHERE requested;
 CREATE INDEX records_by_successor ON records (successor_id) WHERE successor_id IS NOT NULL;
+CREATE INDEX records_by_replacement ON records (replaced_by) WHERE replaced_by IS NOT NULL;
 
 {text_index.SCHEMA}
+{setbacks.SCHEMA}
 
 CREATE TABLE links (
     row INTEGER NOT NULL,

@@ -9,7 +9,7 @@ from store.records import codec
 from store.records.excerpt import Excerpt
 from store.records.header import MalformedError
 from store.records.layout import Layout, Place
-from store.records.record import Record, State
+from store.records.record import Pointer, Record, State
 
 # Larger records are rare, and a cache of them would not stay small.
 _LARGEST_CACHED_BYTES = 16 * limits.KIB
@@ -34,13 +34,15 @@ class Shelf:
 
     def load(self, excerpt: Excerpt) -> Record:
         record = self.reread(excerpt.path, excerpt.blob, excerpt.size)
-        if excerpt.state in (State.SUPERSEDED, State.UNVERIFIED):
-            return replace(
-                record,
-                superseded=excerpt.state is State.SUPERSEDED,
-                unverified=excerpt.state is State.UNVERIFIED,
-            )
-        return record
+        if excerpt.state not in (State.SUPERSEDED, State.UNVERIFIED, State.REVIVED):
+            return record
+        return replace(
+            record,
+            successor=Pointer(excerpt.replaced_by) if excerpt.replaced_by else record.successor,
+            superseded=excerpt.state is State.SUPERSEDED,
+            unverified=excerpt.state is State.UNVERIFIED,
+            revived=excerpt.state is State.REVIVED,
+        )
 
     def read_if_sound(self, path: str, blob_id: str) -> Record | None:
         """For a blob that a file names, which may be anything or nothing."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
+from store.index import setbacks
 from store.index.database import Connection
 from store.index.selection import EVERYTHING, Selection, Sight, Where
 from store.index.shelf import Shelf
@@ -134,6 +135,17 @@ class Snapshot:
     def approved_replacements(self) -> list[Link]:
         """Supersessions as the successors tell them."""
         return self._links("kind = ? AND was_approved", REPLACES)
+
+    def approved_successors_of(self, record_id: str) -> list[Excerpt]:
+        """The records that we approved in the place of this one, whatever its own file says."""
+        replacing = "retires_others AND row IN (SELECT row FROM links WHERE target_id = ? AND kind = ?)"
+        return self.select(Where(Selection(EVERYTHING)).add(replacing, record_id, REPLACES), "+id")
+
+    def open_setbacks(self) -> list[setbacks.Entry]:
+        return setbacks.still_open(self.db)
+
+    def was_undone(self, text: str) -> bool:
+        return setbacks.was_undone(self.db, text)
 
     def rival_successors(self) -> dict[str, list[str]]:
         """For each record that has had more than one approved successor, those successors."""

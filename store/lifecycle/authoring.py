@@ -120,7 +120,7 @@ def new_successor(
     may_repeat: bool = False,
 ) -> Record:
     """A draft that is not yet staged. Its target stays as it is until the successor is approved."""
-    if target.state in (State.SUPERSEDED, State.NOTE):
+    if target.state in (State.SUPERSEDED, State.NOTE, State.REVIVED):
         raise _frozen(target, "superseded")
     # There is nothing to retire in a rejected or repealed record; the new one only descends from it.
     retires = target.state is State.APPROVED or target.state.pending
@@ -183,6 +183,7 @@ def _frozen(record: Record, verb: str) -> ConflictError:
     next_steps = {
         State.APPROVED: "Supersede it to correct it; an operator can also repeal it.",
         State.REJECTED: "Revise it in a new draft with parent_id set to its id.",
+        State.REVIVED: "It was withdrawn, and a commit brought it back. Settle that among the conflicts.",
         State.SUPERSEDED: f"Use its successor, {record.successor.id if record.successor else ''}.",
     }
     return ConflictError(

@@ -12,6 +12,7 @@ from store.text import quoted
 
 LAST = "last"
 _MOST_CANDIDATES = 5
+_FILE_ENDINGS = (".md", ".yaml", ".yml")
 
 
 def find_record(snapshot: Snapshot, sight: Sight, reference: str, trail: str | None = None) -> Record:
@@ -70,6 +71,12 @@ def trail_to_write(snapshot: Snapshot, name: str) -> str:
     segments: list[str] = []
     for segment in trails.checked(name).split("/"):
         existing = repository.names_in(snapshot.commit, "/".join((folder, *segments)))
+        if segment.lower().endswith(_FILE_ENDINGS) and not trails.named(segment, existing):
+            raise InvalidInputError(
+                f"{quoted(name)} is not a valid trail name: a file in the store may need that name.",
+                f"Use a name whose parts do not end in {', '.join(_FILE_ENDINGS)}.",
+                code="invalid_trail",
+            )
         segments.append(segment if segment in existing else [*trails.named(segment, existing), segment][0])
     return "/".join(segments)
 

@@ -20,7 +20,7 @@ def replaceable(transaction: Transaction, pointers: Iterable[Pointer]) -> list[R
     return [
         target
         for target in targets
-        if target.state in (State.APPROVED, State.UNVERIFIED) or target.state.pending
+        if target.state in (State.APPROVED, State.UNVERIFIED, State.REVIVED) or target.state.pending
     ]
 
 
@@ -52,6 +52,12 @@ def refuse_fork(transaction: Transaction, record: Record) -> None:
                 "Make this a successor of the current version, or let it be rejected.",
                 code="already_superseded",
             )
+    for later in transaction.snapshot.approved_successors_of(record.id):
+        raise ConflictError(
+            f"{later.short_id} has been approved in the place of {record.short_id}.",
+            "Supersede that record instead.",
+            code="already_superseded",
+        )
     if (holder := holder_of_topic(transaction, record)) and holder.id not in own_line:
         raise ConflictError(
             f"{holder.id} has taken the topic key of {record.short_id} meanwhile.",
@@ -76,7 +82,11 @@ def holder_of_topic(transaction: Transaction, record: Record) -> Record | None:
 def retire_predecessors(transaction: Transaction, record: Record) -> None:
     for predecessor in replaceable(transaction, record.predecessors):
         if predecessor.id != record.id:
-            transaction.put(replace(predecessor, successor=pointer_to(record), superseded=True))
+            retire(transaction, predecessor, record)
+
+
+def retire(transaction: Transaction, record: Record, successor: Record) -> Record:
+    return transaction.put(replace(record, successor=pointer_to(successor), superseded=True, revived=False))
 
 
 def retired_by(transaction: Transaction, record: Record) -> list[Record]:

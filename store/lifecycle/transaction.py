@@ -124,7 +124,7 @@ def transact(engine: Engine, actor: Actor, rule: Callable[[Transaction], T], lab
     with writer.turn():
         for _ in range(_ATTEMPTS):
             transaction, result = engine.read(stage)
-            if not transaction.files:
+            if not (transaction.files or (transaction.message and transaction.message.settles)):
                 return result
             assert transaction.message is not None
             message = replace(transaction.message, label=label, via=actor.via)

@@ -14,7 +14,7 @@ from store.records.binding import Fate
 from store.records.layout import DRAFTS, permanent_namespace
 from store.records.operation import Action
 from store.records.record import HUMAN, Record, Review, State, Status, Verdict
-from store.records.reviews import with_review
+from store.records.reviews import KEPT_INSTEAD, with_review
 
 # The digest of each record as the operator read it, by id.
 Seen = Mapping[str, str]
@@ -35,8 +35,12 @@ def under_review(transaction: Transaction, references: Sequence[str], seen: Seen
     records = list({record.id: record for record in map(transaction.find, references)}.values())
     if not records:
         raise InvalidInputError("No record was named.", "Give at least one id.")
+    # A digest may be given under any part of the id that a record may be named by.
+    digests = {reference.strip().lower(): digest for reference, digest in (seen or {}).items()}
     for record in records:
-        if seen and seen.get(record.id, record.digest) != record.digest:
+        full = record.id.lower()
+        parts = (part for size in range(1, len(full) + 1) for part in (full[:size], full[-size:]))
+        if any(digests.get(part, record.digest) != record.digest for part in parts):
             raise DraftChangedError(
                 f"{record.short_id} changed after you read it, so nothing was decided.",
                 "Read the new text, then decide again.",
@@ -109,7 +113,7 @@ def reject(transaction: Transaction, records: Sequence[Record], reason: str) -> 
 def repeal(transaction: Transaction, records: Sequence[Record], reason: str) -> list[Record]:
     reason = intake.reason(reason)
     for record in records:
-        if record.state is not State.APPROVED:
+        if record.state not in (State.APPROVED, State.REVIVED):
             raise ConflictError(
                 f"{record.short_id} is {record.state}; only a current, approved record can be repealed.",
                 "Reject it instead." if record.state.pending else "Agents are not served it as it is.",
@@ -133,6 +137,7 @@ def grant(
             status=Status.APPROVED,
             namespace=namespace,
             unverified=False,
+            revived=False,
             dispute=None,
         )
     )
@@ -143,15 +148,24 @@ def grant(
     return approved
 
 
-def settle_verdict(transaction: Transaction, record: Record, rejection: str | None) -> None:
-    """Where one machine approved and another rejected.
+def confirm(transaction: Transaction, record: Record, reason: str) -> Record:
+    """A person's verdict that a record which says it is approved shall stay so."""
+    require_signing_key(transaction)
+    return grant(transaction, record, _review(transaction, record, Verdict.APPROVE, reason))
 
-    If the rejection stands, what it replaced comes back.
-    """
-    if rejection is None:
-        grant(transaction, record, _review(transaction, record, Verdict.APPROVE, "Kept after a conflict."))
-        return
-    _reject(transaction, record, rejection)
+
+def give_way(transaction: Transaction, record: Record, kept: Record) -> None:
+    """Reject one of two texts that different machines gave a draft."""
+    _reject(transaction, record, f"Another machine's text was kept, as {kept.id}.", {KEPT_INSTEAD: kept.id})
+
+
+def uphold_rejection(transaction: Transaction, record: Record, reason: str) -> None:
+    """Where one machine approved a record and another rejected it. What it replaced comes back."""
+    _reject(transaction, record, reason)
+    restore_predecessors(transaction, record)
+
+
+def restore_predecessors(transaction: Transaction, record: Record) -> None:
     for predecessor in filter(None, map(transaction.follow, record.predecessors)):
         if predecessor.successor and predecessor.successor.id == record.id:
             transaction.put(replace(predecessor, successor=None, superseded=False))
@@ -206,8 +220,10 @@ def _predecessors_first(records: Sequence[Record]) -> list[Record]:
         return list(records)
 
 
-def _reject(transaction: Transaction, record: Record, reason: str) -> Record:
-    review = _review(transaction, record, Verdict.REJECT, reason)
+def _reject(
+    transaction: Transaction, record: Record, reason: str, details: Mapping[str, Any] | None = None
+) -> Record:
+    review = _review(transaction, record, Verdict.REJECT, reason, details)
     return transaction.put(
         replace(with_review(record, review), status=Status.REJECTED, unverified=False, dispute=None)
     )
@@ -216,7 +232,7 @@ def _reject(transaction: Transaction, record: Record, reason: str) -> Record:
 def _repeal(transaction: Transaction, record: Record, reason: str) -> Record:
     """Its predecessors go too, or FAVA Trails would serve them again."""
     review = _review(transaction, record, Verdict.REPEAL, reason)
-    repealed = transaction.put(replace(with_review(record, review), status=Status.TOMBSTONED))
+    repealed = transaction.put(replace(with_review(record, review), status=Status.TOMBSTONED, revived=False))
     for earlier in succession.retired_by(transaction, record):
         transaction.put(replace(earlier, status=Status.TOMBSTONED))
     return repealed

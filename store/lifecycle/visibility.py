@@ -6,7 +6,7 @@ from enum import StrEnum
 from store.actors import Actor
 from store.errors import InvalidInputError
 from store.index.selection import EVERYTHING, Grant, Sight
-from store.records.record import RECORD_STATUSES, Status
+from store.records.record import RECORD_STATUSES, WITHHELD_STATUSES, Status
 
 CURRENT: Sight = (Grant(frozenset({Status.APPROVED})),)
 _IN_PROGRESS = frozenset({Status.DRAFT, Status.PROPOSED})
@@ -44,7 +44,7 @@ def in_mode(
         actor.require_operator("history")
         return (
             Grant(
-                frozenset(statuses or (*RECORD_STATUSES, Status.UNVERIFIED)),
+                frozenset(statuses or (*RECORD_STATUSES, *WITHHELD_STATUSES)),
                 superseded_too=include_superseded,
             ),
         )

@@ -25,6 +25,8 @@ class Excerpt(NamedTuple):
     path: str
     blob: str
     size: int
+    # The approved record that replaces this one, where this one's file does not name it.
+    replaced_by: str | None
 
     @property
     def short_id(self) -> str:

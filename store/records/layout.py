@@ -6,6 +6,8 @@ from typing import NamedTuple
 from store.records import header
 from store.records.record import Record, SourceType
 
+THOUGHTS = "thoughts"
+RUBRIC_FILE = "trust-gate-prompt.md"
 DRAFTS = "drafts"
 # Beside `thoughts`, where FAVA Trails does not look. No trail can have this name.
 NOTES = "_notes"
@@ -52,7 +54,7 @@ class Layout:
         return place if place and place.holds_record else None
 
     def thoughts_folder(self, trail: str) -> str:
-        return f"{self.trails_dir}/{trail}/thoughts"
+        return f"{self.trails_dir}/{trail}/{THOUGHTS}"
 
     def path_for(self, record: Record) -> str:
         """An existing record keeps its file name, since an id read from a file is not safe as a path."""

@@ -108,6 +108,8 @@ class Message:
     label: str | None = None
     undoes: str | None = None
     via: str | None = None
+    # The commits that went against a verdict, and that this one accepts or puts right.
+    settles: Sequence[str] = ()
 
     def __str__(self) -> str:
         trailers = [
@@ -116,6 +118,7 @@ class Message:
             ("Via", self.via),
             ("Label", self.label),
             ("Undoes", self.undoes),
+            ("Settles", " ".join(self.settles)),
             *(("Record", record_id) for record_id in self.record_ids[:_MOST_RECORDS_NAMED]),
         ]
         paragraphs = [
@@ -140,4 +143,5 @@ class Message:
             label=trailers.get("Label"),
             undoes=trailers.get("Undoes"),
             via=trailers.get("Via"),
+            settles=trailers.get("Settles", "").split(),
         )

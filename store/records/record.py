@@ -24,12 +24,15 @@ class Status(StrEnum):
     REJECTED = "rejected"
     ERROR = "error"
     TOMBSTONED = "tombstoned"
-    # Never on disk. A note is told by its folder, and only the index knows of a missing signature.
+    # Never on disk. A note is told by its folder, and only the index knows of the other two.
     NOTE = "note"
     UNVERIFIED = "unverified"
+    REVIVED = "revived"
 
 
-RECORD_STATUSES = tuple(status for status in Status if status not in (Status.NOTE, Status.UNVERIFIED))
+# The file says approved, but the record is not served: a signature is missing, or it had been withdrawn.
+WITHHELD_STATUSES = (Status.UNVERIFIED, Status.REVIVED)
+RECORD_STATUSES = tuple(status for status in Status if status not in (Status.NOTE, *WITHHELD_STATUSES))
 
 
 class State(StrEnum):
@@ -44,6 +47,7 @@ class State(StrEnum):
     REPEALED = "repealed"
     UNVERIFIED = "unverified"
     NOTE = "note"
+    REVIVED = "revived"
 
     @classmethod
     def of(cls, status: Status, superseded: bool) -> "State":
@@ -67,6 +71,7 @@ _STATE_OF_STATUS = {
     Status.TOMBSTONED: State.REPEALED,
     Status.NOTE: State.NOTE,
     Status.UNVERIFIED: State.UNVERIFIED,
+    Status.REVIVED: State.REVIVED,
 }
 
 
@@ -210,11 +215,14 @@ class Record:
     path: str | None = None
     # It says that it was approved, but this machine wants a signature for that and has none.
     unverified: bool = False
+    # It was withdrawn, and a commit that was no verdict brought it back.
+    revived: bool = False
     carried: Carried = field(default_factory=Carried, repr=False)
 
     @property
     def state(self) -> State:
-        return State.of(Status.UNVERIFIED if self.unverified else self.status, self.superseded)
+        status = Status.UNVERIFIED if self.unverified else Status.REVIVED if self.revived else self.status
+        return State.of(status, self.superseded)
 
     @property
     def short_id(self) -> str:
@@ -230,6 +238,17 @@ class Record:
     def review(self) -> Review | None:
         """The latest verdict."""
         return self.reviews[-1] if self.reviews else None
+
+    @property
+    def decision(self) -> Review | None:
+        """The latest verdict that decided something, unlike a model's advice or a failed review."""
+        decided = (each for each in self.reviews if not each.is_advice and each.verdict is not Verdict.ERROR)
+        return next(reversed(list(decided)), None)
+
+    @property
+    def was_decided_by_a_person(self) -> bool:
+        """False only where a model had the last word, which it never has on a repeal."""
+        return self.status is Status.TOMBSTONED or self.decision is None or self.decision.by_person
 
     @property
     def approval(self) -> Review | None:

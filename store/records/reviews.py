@@ -1,5 +1,6 @@
 """Verdicts on disk: our list of all of them, beside FAVA Trails' two keys for the latest."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
@@ -11,6 +12,10 @@ from store.records.record import MODEL, Record, Review, Status, Verdict
 # Keys of `metadata.extra` that FAVA Trails itself writes, and authors may not.
 GATE_KEYS = ("trust_gate", "approval", "duplicate_migrations")
 _NAMED = ("verdict", "reviewer", "kind", "reviewed_at", "reasoning", "digest")
+# In a rejection's details: the record whose text was kept in the place of this one's.
+KEPT_INSTEAD = "kept_instead"
+# Format 1 began by saying that in the reason alone.
+_KEPT_IN_WORDS = re.compile(r"Another machine's text was kept, as (\S+)\.")
 
 
 def with_review(record: Record, review: Review) -> Record:
@@ -26,6 +31,11 @@ def with_review(record: Record, review: Review) -> Record:
             "approved_at": review.at.isoformat(),
         }
     return replace(record, reviews=(*record.reviews, review), carried=replace(record.carried, gate=gate))
+
+
+def kept_instead(review: Review) -> str | None:
+    in_words = _KEPT_IN_WORDS.fullmatch(review.reasoning)
+    return review.details.get(KEPT_INSTEAD) or (in_words[1] if in_words else None)
 
 
 def review_fields(review: Review) -> dict[str, Any]:

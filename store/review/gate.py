@@ -154,9 +154,7 @@ class Gate:
     def reviewers(self) -> list[Reviewer]:
         """The model that this store's trails would call, under each policy that calls one."""
         settings = GateSettings.read(self._engine)
-        stated = filter(
-            None, map(settings.stated_policy, self._engine.read(lambda snapshot: snapshot.trails()))
-        )
+        stated = filter(None, map(settings.trails.stated, settings.trails.below("")))
         policies = dict.fromkeys([settings.default_policy, *stated])
         return [configured_reviewer(settings, policy) for policy in policies if policy is not Policy.HUMAN]
 

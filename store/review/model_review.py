@@ -3,21 +3,20 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from store import trails
 from store.actors import Actor
 from store.engine import Engine
 from store.errors import ConflictError, DraftChangedError
-from store.index.selection import EVERYTHING, Selection
+from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.lifecycle import succession, verdicts
 from store.lifecycle.transaction import Transaction, transact
 from store.lifecycle.visibility import CURRENT
-from store.records.binding import Kind
+from store.lifecycle.withdrawn import was_withdrawn
 from store.records.operation import Action
-from store.records.record import MODEL, Pointer, Record, Review, State, Status, Verdict
+from store.records.record import MODEL, Pointer, Record, Review, Status, Verdict
 from store.records.reviews import with_review
 from store.review import wire
-from store.review.policy import GateSettings, Policy, strictest
+from store.review.policy import GateSettings, Policy
 from store.review.reviewer import Reviewer
 from store.review.submission import Submission, default_rubric
 from store.text import fingerprint, one_line
@@ -33,11 +32,7 @@ class _Model(Actor):
 
 
 def policy_for(settings: GateSettings, snapshot: Snapshot, record: Record) -> Policy:
-    """The strictest of all the trails that the record affects, so that an agent cannot choose."""
-    affected = {record.trail, *(each.trail for each in filter(None, map(snapshot.at, record.predecessors)))}
-    if record.binding.kind is Kind.CONVENTION:
-        affected.update(trails.under(record.trail, snapshot.trails()))
-    return strictest(map(settings.policy, affected))
+    return settings.trails.required_for(record, filter(None, map(snapshot.at, record.predecessors)))
 
 
 def review(engine: Engine, settings: GateSettings, reviewer: Reviewer, record: Record) -> Record:
@@ -52,14 +47,16 @@ def _submission(settings: GateSettings, snapshot: Snapshot, reviewer: Reviewer, 
     predecessors = list(filter(None, map(snapshot.at, record.predecessors)))
     # A move to a trail with a laxer rubric must still satisfy the one that the record came from.
     rubrics = dict.fromkeys(
-        settings.rubric(each.trail) or default_rubric() for each in (record, *predecessors)
+        settings.trails.rubric(each.trail) or default_rubric() for each in (record, *predecessors)
     )
     submission = Submission(rubric="\n\n".join(rubrics), candidate=record)
     if not reviewer.sends_context:
         return submission
     similar = settings.engine.semantic.most_like(snapshot, record, Selection(CURRENT), 3 * _NEIGHBOURS)
     # What only people review is never sent to a model, even as context.
-    sendable = [each.record for each in similar if settings.policy(each.record.trail) is not Policy.HUMAN]
+    sendable = [
+        each.record for each in similar if settings.trails.of_trail(each.record.trail) is not Policy.HUMAN
+    ]
     neighbours = [each for each in sendable if each not in predecessors][:_NEIGHBOURS]
     return replace(submission, predecessors=predecessors, reason=record.reason, neighbours=neighbours)
 
@@ -104,7 +101,9 @@ def _store(transaction: Transaction, reviewer: Reviewer, reviewed: Record, opini
 def _why_a_person_decides(
     transaction: Transaction, reviewer: Reviewer, record: Record, opinion: wire.Opinion
 ) -> str | None:
-    if reviewer.policy is Policy.ASSISTED:
+    # Asked again, since a sync may have changed the policy while the model was thinking.
+    required = policy_for(GateSettings.read(transaction.engine), transaction.snapshot, record)
+    if reviewer.policy.needs_a_person or required.needs_a_person:
         return "In this trail a model advises and a person decides."
     return next(_limits_on_models(transaction, record), None) if opinion.verdict is Verdict.APPROVE else None
 
@@ -113,13 +112,13 @@ def _limits_on_models(transaction: Transaction, record: Record) -> Iterator[str]
     for predecessor in succession.replaceable(transaction, record.predecessors):
         if predecessor.was_approved and (predecessor.approval is None or predecessor.approval.by_person):
             yield f"It would retire {predecessor.short_id}, which a person approved."
+    if was_withdrawn(transaction.snapshot, record):
+        # No more is said, since the author may not be allowed to see the other record.
+        yield "An operator must look at this one."
     for copy in transaction.snapshot.oldest_first(
-        Selection(EVERYTHING, fingerprint=fingerprint(record.content))
+        Selection(CURRENT, fingerprint=fingerprint(record.content))
     ):
-        if copy.state in (State.REJECTED, State.REPEALED) and not copy.reviewed_by_model:
-            # No more is said, since the author may not be allowed to see that record.
-            yield "An operator must look at this one."
-        if (copy.state, copy.trail) == (State.APPROVED, record.trail) and not record.predecessors:
+        if copy.trail.lower() == record.trail.lower() and not record.predecessors:
             yield f"The same text is already approved, as {copy.short_id}."
     if verdicts.needs_evidence(record):
         yield "It has file globs and no evidence."

@@ -7,10 +7,9 @@ import threading
 
 import pytest
 
-from store import Actor, State, Store, StoreError
-from store.federation.merge import merged_files
-from store.git.commits import Authorship, build_commit
+from store import Actor, State, Store
 from store.git.remote import Remote
+from tests.federation.support import assert_either_order_agrees, converge
 from tests.server.clients import over_stdio
 from tests.support import (
     AGENT,
@@ -29,24 +28,6 @@ from tests.support import (
     write_machine_settings,
 )
 from tests.ui.driver import running
-
-
-def converge(*stores):
-    for each in (*stores, *stores):
-        each.sync.push(OPERATOR)
-    assert len({each.tip for each in stores}) == 1
-    for each in stores:
-        assert_clean(each.path)
-
-
-def assert_either_order_agrees(one, other):
-    git(one.path, "fetch", other.path, "HEAD")
-    engine, trees = one._engine, set()
-    for ours, theirs in ((one.tip, other.tip), (other.tip, one.tip)):
-        files = merged_files(engine.shelf, ours, theirs, engine.report)
-        commit = build_commit(engine.repository, ours, files, Authorship("test", engine.clock(), "Trial"))
-        trees.add(git(one.path, "rev-parse", f"{commit}^{{tree}}"))
-    assert len(trees) == 1
 
 
 def the_conflict(store, other):
@@ -269,48 +250,6 @@ def test_jj_states_are_explained(cli, store, clone):
     (store.path / ".jj/fava-governance-transaction.json").write_text('{"before": {}}')
     assert refusal(store, draft, store, "Text.").code == "jj_journal"
     assert "journal" in cli("doctor", status=1).out
-
-
-@pytest.mark.parametrize("seed", range(3))
-def test_three_clones_converge_and_lose_nothing(store, clone, seed):
-    chance, stores = random.Random(seed), [store, clone("second"), clone("third")]
-    ids, approved_texts, verdicts = set(), set(), set()
-
-    def act(here, step):
-        known = sorted(here.desk.search("", limit=99).excerpts, key=lambda each: each.title)
-        target = chance.choice(known[:4]).id if known else "none"
-        return chance.choice(
-            [
-                lambda: [draft(here, f"Saved {step}")],
-                lambda: [here.update(AGENT, target, f"Edited {step}").record],
-                lambda: [here.supersede(AGENT, target, f"Corrected {step}", "Why.").record],
-                lambda: [here.propose(AGENT, target)],
-                lambda: here.approve(OPERATOR, target),
-                lambda: here.approve(OPERATOR, target),
-                lambda: here.reject(OPERATOR, target, reason=f"No {step}"),
-                lambda: here.repeal(OPERATOR, target, reason=f"Old {step}"),
-            ]
-        )()
-
-    for step in range(70):
-        here = chance.choice(stores)
-        if chance.random() < 0.2:
-            assert_either_order_agrees(here, chance.choice(stores))
-            here.sync.push(OPERATOR)
-            assert set(recalled(here, limit=99)) <= approved_texts
-            continue
-        with contextlib.suppress(StoreError):
-            for record in act(here, step):
-                ids.add(record.id)
-                verdicts |= {(record.id, review.verdict, review.at) for review in record.reviews}
-                approved_texts |= {record.content} if record.state is State.APPROVED else set()
-    converge(*stores)
-    kept = [stores[1].get(OPERATOR, each) for each in ids]
-    assert verdicts <= {
-        (record.id, review.verdict, review.at) for record in kept for review in record.reviews
-    }
-    assert set(recalled(store, limit=99)) <= approved_texts
-    assert {finding.fault for finding in store.history.verify()} <= {"fork"}
 
 
 class Wire:

@@ -15,7 +15,7 @@ from fava_tui.ui.dialogs.binding import grounds_in
 from fava_tui.ui.dialogs.editor import Edited, EditorDialog
 from fava_tui.ui.views.view import View
 from store import Record
-from store.federation.conflicts import Conflict, Side
+from store.federation.conflicts import Conflict, Disagreement, Side
 
 
 class Choice(NamedTuple):
@@ -32,7 +32,8 @@ class ConflictsView(View[Choice]):
     def draw(self, row: Choice, width: int) -> Sequence[Text]:
         first = row.side == row.conflict.sides[0]
         margin = Text(f"{row.conflict.kind:<8}┌ " if first else " " * 8 + "└ ", "caution")
-        text = line(row.side.text[:300] if row.side.record else row.conflict.subject)
+        is_file = row.conflict.kind is Disagreement.FILE
+        text = line(row.conflict.subject if is_file else row.side.text[:300])
         if self.list.two_lines:
             below = Text(" " * 8 + ("│ " if first else "  "), "caution")
             return [cell(margin + text, width), cell(below + side_label(row.side), width)]
@@ -57,7 +58,7 @@ class ConflictsView(View[Choice]):
             return "There is no conflict."
         is_text = row is not None and row.side.record is not None
         return (
-            "Keep one side of a file, then edit it and commit."
+            "This is no choice between texts. Keep one side."
             if action == "merge_sides" and not is_text
             else None
         )
@@ -68,6 +69,10 @@ class ConflictsView(View[Choice]):
         keep = partial(
             self.write, partial(session.live.conflicts.keep, session.actor, side.id), self._resolved
         )
+        if self.list.current.conflict.kind is Disagreement.COMMIT:
+            # The page beside the row already says what the key does, and it can be undone.
+            keep()
+            return
         page: Page = [
             side_label(side),
             quotation(source(side.text)),

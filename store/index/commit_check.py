@@ -1,0 +1,118 @@
+"""Reading one commit for the verdicts that it went against, and for the approvals that it undid."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from store.git.repository import Blob, Commit, FileChange
+from store.index.shelf import Shelf
+from store.records.operation import Source, Version
+from store.records.record import Record
+from store.rules import withdrawal
+from store.rules.withdrawal import Setback
+from store.text import fingerprint
+
+
+class Stored(NamedTuple):
+    record: Record
+    version: Version
+
+
+class Pair(NamedTuple):
+    """One record before and after some commits."""
+
+    before: Stored | None
+    after: Stored | None
+
+    @property
+    def records(self) -> tuple[Record | None, Record | None]:
+        return _record(self.before), _record(self.after)
+
+
+class Found(NamedTuple):
+    setback: Setback
+    record_id: str
+    # The version with the verdict that was gone against, and the version that the commit left.
+    lost: Stored | None
+    left: Stored | None
+
+
+def record_changes(shelf: Shelf, old: str | None, new: str) -> list[FileChange]:
+    return [each for each in shelf.repository.changes(old, new) if shelf.layout.record_place(each.path)]
+
+
+def stored(shelf: Shelf, path: str, blob: Blob | None) -> Stored | None:
+    record = shelf.read_if_sound(path, blob.id) if blob and blob.is_file else None
+    return Stored(record, Version(path, blob.id)) if record and blob else None
+
+
+def pairs(shelf: Shelf, changes: Iterable[FileChange]) -> dict[str, Pair]:
+    """By record id, since a verdict can move a record's file."""
+    before: dict[str, Stored] = {}
+    after: dict[str, Stored] = {}
+    for path, old, new in changes:
+        for side, blob in ((before, old), (after, new)):
+            if found := stored(shelf, path, blob):
+                side[found.record.id] = found
+    return {each: Pair(before.get(each), after.get(each)) for each in sorted({*before, *after})}
+
+
+def undone_approvals(shelf: Shelf, commit: Commit) -> list[Record]:
+    """For an undo or a rollback: the records whose approval it took back, as they were before it."""
+    changed = pairs(shelf, record_changes(shelf, next(iter(commit.parents), None), commit.id))
+    return [
+        before
+        for before, after in (pair.records for pair in changed.values())
+        if before and before.was_approved and not withdrawal.was_approved(after)
+    ]
+
+
+def setbacks_in_merge(shelf: Shelf, commit: Commit, source: Source) -> Iterator[Found]:
+    for side in commit.parents:
+        others = [each for each in commit.parents if each != side]
+        found = [list(_against_one_side(shelf, source, side, other, commit.id)) for other in others]
+        # Of several other parents, one that accounts for a change is enough.
+        yield from (each for each in next(iter(found), ()) if all(each in rest for rest in found[1:]))
+
+
+def _against_one_side(shelf: Shelf, source: Source, side: str, other: str, merge: str) -> Iterator[Found]:
+    base = shelf.repository.merge_base(*sorted((side, other)))
+    own, theirs, made = (
+        record_changes(shelf, old, new) for old, new in ((base, side), (base, other), (side, merge))
+    )
+    # Only a record that both sides changed, or that the merge did not simply take over, can have lost.
+    brought = set(theirs)
+    doubtful = (_names(own) & _names(theirs)) | _names(each for each in made if each not in brought)
+    on_side, on_other, in_merge = (
+        pairs(shelf, [each for each in changes if _name(each) in doubtful]) for changes in (own, theirs, made)
+    )
+    for record_id in sorted({*on_side, *in_merge}):
+        ours = on_side[record_id].after if record_id in on_side else in_merge[record_id].before
+        earlier = on_side[record_id].before if record_id in on_side else ours
+        rival = on_other[record_id].after if record_id in on_other else earlier
+        merged = in_merge[record_id].after if record_id in in_merge else ours
+        if setback := withdrawal.setback_in_merge(source, *map(_record, (earlier, ours, rival, merged))):
+            yield Found(setback, record_id, ours, merged)
+        withdrew = withdrawal.has_withdrawn(_record(earlier), _record(ours))
+        if withdrew and rival and (moved := _successor_with_same_text(shelf, rival.record, made)):
+            yield Found(Setback.COPIED, moved.record.id, ours, moved)
+
+
+def _successor_with_same_text(shelf: Shelf, record: Record, changes: list[FileChange]) -> Stored | None:
+    if record.successor is None:
+        return None
+    named = pairs(shelf, [each for each in changes if _name(each) == f"{record.successor.id}.md"])
+    successor = named[record.successor.id].after if record.successor.id in named else None
+    is_same = successor and fingerprint(successor.record.content) == fingerprint(record.content)
+    return successor if is_same else None
+
+
+def _record(found: Stored | None) -> Record | None:
+    return found.record if found else None
+
+
+def _name(change: FileChange) -> str:
+    return change.path.rpartition("/")[2]
+
+
+def _names(changes: Iterable[FileChange]) -> set[str]:
+    return set(map(_name, changes))

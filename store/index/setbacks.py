@@ -1,0 +1,233 @@
+"""The commits that went against a verdict, and which of them an operator must still settle.
+
+Our own commits are told by their messages and not read further, so this costs little in a store of any age.
+All that is kept follows from the commits alone, so a fresh clone finds what a running server found.
+"""
+
+import json
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from store.git import walk
+from store.git.repository import Commit
+from store.index import commit_check
+from store.index.commit_check import Found, Pair
+from store.index.database import Connection
+from store.index.describe import source_of
+from store.index.shelf import Shelf
+from store.progress import Progress, tracked
+from store.records.operation import GOING_BACK, Action, Message, Source, Version
+from store.records.record import Record, Status
+from store.rules import withdrawal
+from store.rules.withdrawal import Setback
+from store.text import fingerprint
+
+SCHEMA = """
+CREATE TABLE setbacks (
+    commit_id TEXT NOT NULL, kind TEXT NOT NULL, record_id TEXT NOT NULL COLLATE NOCASE,
+    lost_path TEXT, lost_blob TEXT, left_path TEXT, left_blob TEXT,
+    -- The lost version was approved, so what it replaced stays retired while this is open.
+    retires INTEGER NOT NULL,
+    -- The record that has the text now: this one, or a successor with the same text.
+    holder_id TEXT NOT NULL COLLATE NOCASE,
+    open INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (commit_id, record_id)
+);
+CREATE INDEX setbacks_by_record ON setbacks (record_id);
+CREATE INDEX setbacks_by_holder ON setbacks (holder_id);
+CREATE INDEX open_setbacks ON setbacks (open) WHERE open;
+-- The commits that undo or settle another.
+CREATE TABLE answers (commit_id TEXT NOT NULL, target TEXT NOT NULL);
+CREATE TABLE undone (commit_id TEXT NOT NULL, file_name TEXT NOT NULL, fingerprint TEXT NOT NULL);
+CREATE INDEX undone_by_text ON undone (fingerprint);
+"""
+TABLES = ("setbacks", "answers", "undone")
+_LISTED = "(SELECT value FROM json_each(?))"
+_COLUMNS = "commit_id, kind, record_id, holder_id, lost_path, lost_blob, left_path, left_blob"
+
+
+class Entry(NamedTuple):
+    """What one commit did to one record. `lost` has the verdict, and `left` is what the commit made."""
+
+    commit: str
+    kind: Setback
+    record_id: str
+    holder_id: str
+    lost: Version | None
+    left: Version | None
+
+
+def advance(
+    db: Connection,
+    shelf: Shelf,
+    old: str | None,
+    new: str,
+    touched: Collection[str],
+    progress: Progress | None,
+) -> set[str]:
+    """Call this once the records are indexed. Returns the ids of those that have a setback, open or not."""
+    move, changes_before = walk.move_between(shelf.repository, old, new), db.total_changes
+    for table in TABLES if move.lost else ():
+        db.execute(f"DELETE FROM {table} WHERE commit_id IN {_LISTED}", (json.dumps(move.lost),))
+    for commit_id in tracked(move.gained, "Checking history", progress):
+        _take_in(db, shelf, shelf.repository.commit(commit_id))
+    if db.total_changes != changes_before:
+        entries = _entries(db, "1")
+    elif db.execute("SELECT 1 FROM setbacks LIMIT 1").fetchone():
+        ids = json.dumps(list(touched))
+        entries = _entries(db, f"record_id IN {_LISTED} OR holder_id IN {_LISTED}", ids, ids)
+    else:
+        return set()
+    affected = _judge(db, shelf, entries)
+    if move.lost:
+        query = "SELECT id FROM records WHERE status = ? OR successor_id IS NOT NULL"
+        affected.update(each for (each,) in db.execute(query, (Status.REVIVED,)))
+    return affected
+
+
+def still_open(db: Connection) -> list[Entry]:
+    return _entries(db, "open")
+
+
+def was_undone(db: Connection, text: str) -> bool:
+    """Whether an operator has ever undone an approval of this text."""
+    return bool(db.execute("SELECT 1 FROM undone WHERE fingerprint = ?", (fingerprint(text),)).fetchone())
+
+
+def _take_in(db: Connection, shelf: Shelf, commit: Commit) -> None:
+    message = Message.parse(commit.message)
+    source = source_of(commit, message)
+    if message:
+        _note_answers(db, shelf, commit, message)
+    is_as_written = message is not None and walk.is_as_written(shelf.repository, commit.id)
+    if commit.parents[1:]:
+        found = commit_check.setbacks_in_merge(shelf, commit, source if is_as_written else Source.HAND)
+    elif not commit.parents or is_as_written or (message and message.action in (*GOING_BACK, Action.RESOLVE)):
+        return
+    else:
+        found = _setbacks_in(db, shelf, commit, source)
+    for setback, record_id, lost, left in found:
+        versions = [part for each in (lost, left) for part in (each.version if each else (None, None))]
+        retires = setback is Setback.DROPPED and lost is not None and lost.record.was_approved
+        db.execute(
+            "INSERT OR IGNORE INTO setbacks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+            (commit.id, setback, record_id, *versions, retires, record_id),
+        )
+
+
+def _note_answers(db: Connection, shelf: Shelf, commit: Commit, message: Message) -> None:
+    for target in filter(None, (message.undoes, *message.settles)):
+        db.execute("INSERT INTO answers VALUES (?, ?)", (commit.id, target))
+    if message.action in (Action.UNDO, Action.ROLLBACK):
+        for record in commit_check.undone_approvals(shelf, commit):
+            row = (commit.id, _file_name(record.path), fingerprint(record.content))
+            db.execute("INSERT INTO undone VALUES (?, ?, ?)", row)
+
+
+def _setbacks_in(db: Connection, shelf: Shelf, commit: Commit, source: Source) -> Iterator[Found]:
+    changes = commit_check.record_changes(shelf, commit.parents[0], commit.id)
+    undone = {name for (name,) in db.execute("SELECT file_name FROM undone")}
+    twins = _closed_twins(db, [each.path for each in changes if each.new])
+    if not any(each.old for each in changes):
+        # A commit that only adds files may hold a whole store, and few of them need a look.
+        changes = [each for each in changes if each.path in twins or _file_name(each.path) in undone]
+    for record_id, pair in commit_check.pairs(shelf, changes).items():
+        before, after = pair.records
+        if setback := withdrawal.setback_in_commit(source, before, after):
+            yield Found(setback, record_id, *pair)
+        elif after is None or not _makes_text_current(pair):
+            continue
+        elif _file_name(after.path) in undone and was_undone(db, after.content):
+            # Only FAVA Trails is believed when it says that a person has approved the text again.
+            if not (source is Source.FAVA_TRAILS and after.was_decided_by_a_person):
+                yield Found(Setback.REDONE, record_id, *pair)
+        elif source is Source.HAND:
+            for path in twins.get(after.path or "", ()):
+                twin = commit_check.stored(shelf, path, shelf.repository.blob_at(commit.parents[0], path))
+                if twin and withdrawal.is_closed_by_a_person(twin.record):
+                    yield Found(Setback.COPIED, record_id, twin, pair.after)
+
+
+def _makes_text_current(pair: Pair) -> bool:
+    before, after = pair.records
+    was_approved = before and after and before.was_approved and before.content == after.content
+    return withdrawal.is_current(after) and not was_approved
+
+
+def _closed_twins(db: Connection, paths: list[str]) -> dict[str, list[str]]:
+    """For each of these files that has any, the rejected and repealed records with the same text."""
+    query = f"""
+        SELECT records.path, json_group_array(twin.path) FROM records
+        JOIN records AS twin INDEXED BY records_by_text ON twin.fingerprint = records.fingerprint
+        WHERE records.path IN {_LISTED} AND twin.row != records.row AND twin.status IN (?, ?)
+        GROUP BY records.path
+    """
+    rows = db.execute(query, (json.dumps(paths), Status.REJECTED, Status.TOMBSTONED))
+    return {path: sorted(json.loads(twins)) for path, twins in rows}
+
+
+def _judge(db: Connection, shelf: Shelf, entries: list[Entry]) -> set[str]:
+    settled, affected = _answered(db) if entries else set(), set()
+    for entry in entries:
+        lost, left = (shelf.reread(*each) if each else None for each in (entry.lost, entry.left))
+        present = _copies(db, shelf, entry.record_id)
+        holder = next(filter(None, (_holder_of_text(db, shelf, each) for each in present)), None)
+        if entry.commit in settled or any(
+            withdrawal.has_new_decision_by_a_person(each, lost, left) for each in present
+        ):
+            is_open = False
+        elif entry.kind is Setback.DROPPED:
+            is_open = not present or any(withdrawal.drops_a_verdict(lost, each) for each in present)
+        else:
+            is_open = holder is not None
+        holder_id = holder.id if holder else entry.record_id
+        db.execute(
+            "UPDATE setbacks SET open = ?, holder_id = ? WHERE commit_id = ? AND record_id = ?",
+            (is_open, holder_id, entry.commit, entry.record_id),
+        )
+        affected |= {entry.record_id, entry.holder_id, holder_id}
+    return affected
+
+
+def _holder_of_text(db: Connection, shelf: Shelf, record: Record) -> Record | None:
+    """The approved record that has this text now. Another machine may have moved it meanwhile."""
+    passed = {record.id}
+    while record.successor and record.successor.id not in passed:
+        passed.add(record.successor.id)
+        later = [each for each in _copies(db, shelf, record.successor.id) if each.was_approved]
+        if not later:
+            break
+        if fingerprint(later[0].content) != fingerprint(record.content):
+            return None
+        record = later[0]
+    return record if record.status is Status.APPROVED else None
+
+
+def _copies(db: Connection, shelf: Shelf, record_id: str) -> list[Record]:
+    rows = db.execute("SELECT path, blob FROM records WHERE id = ? ORDER BY path", (record_id,)).fetchall()
+    return [shelf.reread(*row) for row in rows]
+
+
+def _answered(db: Connection) -> set[str]:
+    """The commits that were settled or undone by one that has not been undone itself."""
+    answered: set[str] = set()
+    for commit, target in db.execute("SELECT commit_id, target FROM answers ORDER BY rowid DESC"):
+        if commit not in answered:
+            answered.add(target)
+    return answered
+
+
+def _entries(db: Connection, condition: str, *parameters: object) -> list[Entry]:
+    rows = db.execute(f"SELECT {_COLUMNS} FROM setbacks WHERE {condition} ORDER BY rowid", parameters)
+    return [
+        Entry(commit, Setback(kind), record_id, holder_id, _version(*files[:2]), _version(*files[2:]))
+        for commit, kind, record_id, holder_id, *files in rows
+    ]
+
+
+def _version(path: str | None, blob: str | None) -> Version | None:
+    return Version(path, blob) if path and blob else None
+
+
+def _file_name(path: str | None) -> str:
+    return (path or "").rpartition("/")[2]

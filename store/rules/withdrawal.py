@@ -1,0 +1,111 @@
+"""Withdrawn stays withdrawn: when one version of a record may follow another.
+
+These functions see a record as its file has it, and `None` where there is no readable file. Sync uses them to
+choose between two machines' versions, and the index to judge every commit that is not one of our actions.
+"""
+
+from enum import StrEnum
+
+from store.records.operation import Source
+from store.records.record import Record, Status
+from store.text import fingerprint
+
+_CLOSED = (Status.REJECTED, Status.TOMBSTONED)
+
+
+class Setback(StrEnum):
+    """How a commit went against a verdict."""
+
+    # The record no longer has a verdict that it had.
+    DROPPED = "dropped"
+    # The record again has an approval that an operator undid.
+    REDONE = "redone"
+    # Another record now has the text that a person withdrew.
+    COPIED = "copied"
+
+
+def is_current(record: Record | None) -> bool:
+    return record is not None and record.status is Status.APPROVED and record.successor is None
+
+
+def was_approved(record: Record | None) -> bool:
+    return record is not None and record.was_approved
+
+
+def is_closed_by_a_person(record: Record | None) -> bool:
+    """Whether a person rejected or repealed the record, or repealed its successor."""
+    return record is not None and record.status in _CLOSED and record.was_decided_by_a_person
+
+
+def is_reworded(record: Record, successor: Record | None) -> bool:
+    """Whether a person replaced the record's text. A successor that only moves it keeps the text in use."""
+    return (
+        successor is not None
+        and successor.was_approved
+        and successor.was_decided_by_a_person
+        and fingerprint(successor.content) != fingerprint(record.content)
+    )
+
+
+def has_new_decision(record: Record | None, *earlier: Record | None) -> bool:
+    """Whether the verdict that decided `record` is one that none of the earlier versions had."""
+    decision = record.decision if record else None
+    return decision is not None and not any(each and decision in each.reviews for each in earlier)
+
+
+def has_new_decision_by_a_person(record: Record | None, *earlier: Record | None) -> bool:
+    return record is not None and record.was_decided_by_a_person and has_new_decision(record, *earlier)
+
+
+def has_moved_on(base: Record | None, side: Record | None) -> bool:
+    """Whether a verdict was given or undone between two versions, as opposed to an edit or a request."""
+    if base is None or side is None:
+        return base is not side
+    return (base.status, base.successor) != (side.status, side.successor) or has_new_decision(side, base)
+
+
+def drops_a_verdict(before: Record | None, after: Record | None) -> bool:
+    if before is None or not (before.status in (Status.APPROVED, *_CLOSED) or before.successor):
+        return False
+    if after is None or (before.was_approved and not after.was_approved):
+        return True
+    is_reopened = before.status in _CLOSED or (before.successor is not None and after.successor is None)
+    return is_reopened and after.status not in _CLOSED
+
+
+def setback_in_commit(source: Source, before: Record | None, after: Record | None) -> Setback | None:
+    """For a commit that is not ours as we wrote it. Only a program can record a person's new verdict."""
+    if source is not Source.HAND and has_new_decision_by_a_person(after, before):
+        return None
+    if source is Source.FAVA_TRAILS:
+        # It reviews rejected drafts again, and its rollbacks remove records. Both are its own business.
+        is_withdrawn = is_closed_by_a_person(before) or (before is not None and bool(before.successor))
+        return Setback.DROPPED if is_withdrawn and is_current(after) else None
+    return Setback.DROPPED if drops_a_verdict(before, after) else None
+
+
+def setback_in_merge(
+    source: Source, base: Record | None, side: Record | None, other: Record | None, merged: Record | None
+) -> Setback | None:
+    """What a merge did to the verdicts of one of its sides."""
+    other_moved_on = has_moved_on(base, other)
+    if other_moved_on and not has_moved_on(base, side):
+        return None
+    if was_approved(base) and not was_approved(side):
+        is_back = merged is not None and merged.status is Status.APPROVED
+        if is_back and not has_new_decision_by_a_person(merged, base):
+            return Setback.REDONE
+    if source is Source.FAVA_TUI:
+        # A sync overrules models and reopens forks on purpose, and marks the verdicts that clash.
+        is_revived = merged is not None and is_current(merged) and merged.dispute is None
+        return Setback.DROPPED if is_revived and is_closed_by_a_person(side) else None
+    if other_moved_on and side is not None and not side.was_decided_by_a_person and not side.successor:
+        return None
+    return Setback.DROPPED if drops_a_verdict(side, merged) else None
+
+
+def has_withdrawn(base: Record | None, side: Record | None) -> bool:
+    """Whether a person rejected or repealed the record, or undid its approval, between two versions."""
+    return has_moved_on(base, side) and (
+        is_closed_by_a_person(side) or (was_approved(base) and not was_approved(side))
+    )
