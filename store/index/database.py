@@ -1,25 +1,35 @@
-"""A SQLite file that is safe to lose: missing, old or corrupt, it starts again empty."""
+"""A SQLite file that is safe to lose: missing, old or corrupt, it starts again empty.
+
+A process that is stopped while it holds the file's lock delays nobody for long: the others go on in
+private copies, and return to the shared file when it is free.
+"""
 
 import contextlib
 import hashlib
 import logging
 import os
 import sqlite3
+import tempfile
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
 from store.errors import UnavailableError
-from store.locks import SharedLock
+from store.locks import LockBusyError, SharedLock
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Connection = sqlite3.Connection
 
-# Another process may be building the index of a large store.
-_BUSY_SECONDS = 900
+# Far longer than a catch-up with a few writes takes.
+_BUSY_SECONDS = 0.5
+# A first build is waited for, unless it writes nothing for so long.
+_STALLED_SECONDS = 3.0
+# Only this process's threads use a private copy, and one of them may be filling it.
+_PRIVATE_BUSY_SECONDS = 900
 _BEYOND_A_REBUILD = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_NOMEM)
 _OLDEST_SQLITE = (3, 35)
 
@@ -29,10 +39,15 @@ class _Open(NamedTuple):
     inode: int
 
 
+class _Copy(NamedTuple):
+    database: "Database"
+    folder: "tempfile.TemporaryDirectory[str]"
+
+
 class Database:
     """Threads borrow connections from a pool, so a slow query delays no other."""
 
-    def __init__(self, folder: Path, name: str, schema: str, variant: str) -> None:
+    def __init__(self, folder: Path, name: str, schema: str, variant: str, *, shared: bool = True) -> None:
         """`variant` names whatever else the content depends on; it and the schema version the file."""
         if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
             raise UnavailableError(
@@ -45,18 +60,23 @@ class Database:
         self._creation = SharedLock(folder / f"{name}.lock")
         self._idle: list[_Open] = []
         self._pool = threading.Lock()
+        self._shared = shared
+        self._copy: _Copy | None = None
+        self._copying = threading.Lock()
+        # While set, the shared file is tried without waiting.
+        self._was_busy = False
 
     def use(self, work: Callable[[Connection], T]) -> T:
         """Run `work`; if the file proves damaged, replace it and run `work` once more."""
         try:
             try:
-                return self._attempt(work)
+                return self._here_or_in_copy(work)
             except sqlite3.DatabaseError as error:
-                if getattr(error, "sqlite_errorcode", 0) & 0xFF in _BEYOND_A_REBUILD:
+                if _code(error) in _BEYOND_A_REBUILD:
                     raise
                 log.warning("Rebuilding %s: %s", self.path, error)
                 self.discard()
-                return self._attempt(work)
+                return self._here_or_in_copy(work)
         except (sqlite3.DatabaseError, OSError) as error:
             raise UnavailableError(
                 f"Cannot use the index at {self.path}: {error}.",
@@ -65,7 +85,7 @@ class Database:
             ) from error
 
     def copy_to(self, other: "Database") -> None:
-        other.use(lambda target: self.use(lambda source: source.backup(target)))
+        self.use(lambda source: _back_up(source, other))
 
     def discard(self) -> None:
         self.close()
@@ -77,10 +97,58 @@ class Database:
             idle, self._idle = self._idle, []
         for each in idle:
             each.connection.close()
+        with self._copying:
+            copy, self._copy, self._was_busy = self._copy, None, False
+        if copy:
+            copy.database.close()
+            copy.folder.cleanup()
 
-    def _attempt(self, work: Callable[[Connection], T]) -> T:
-        borrowed = self._borrow()
+    def _here_or_in_copy(self, work: Callable[[Connection], T]) -> T:
+        if not self._shared:
+            return self._attempt(work, _PRIVATE_BUSY_SECONDS)
+        began = time.time()
+        while True:
+            with _unless_busy():
+                result = self._attempt(work, 0 if self._was_busy else _BUSY_SECONDS)
+                self._was_busy = False
+                return result
+            if self._was_busy or self._is_built() or self._has_stalled(began):
+                break
+            time.sleep(0.01)
+        copy = self._private_copy()
+        self._was_busy = True
+        return copy.use(work)
+
+    def _is_built(self) -> bool:
+        with _unless_busy():
+            return self._attempt(stamp, 0) is not None
+        return False
+
+    def _has_stalled(self, waiting_since: float) -> bool:
+        changed = waiting_since
+        for file in (self.path, self.path.with_name(f"{self.path.name}-wal")):
+            with contextlib.suppress(FileNotFoundError):
+                changed = max(changed, file.stat().st_mtime)
+        return abs(time.time() - changed) > _STALLED_SECONDS
+
+    def _private_copy(self) -> "Database":
+        """It starts from what the shared file last committed, or empty if even that cannot be read."""
+        with self._copying:
+            if self._copy is None or not self._copy.database.path.exists():
+                # Among the indexes, so that a purge removes it with them.
+                folder = tempfile.TemporaryDirectory(
+                    prefix="copy-", dir=self.path.parent, ignore_cleanup_errors=True
+                )
+                copy = Database(Path(folder.name), "copy", self._schema, "", shared=False)
+                with _unless_busy():
+                    self._attempt(lambda source: _back_up(source, copy), 0)
+                self._copy = _Copy(copy, folder)
+            return self._copy.database
+
+    def _attempt(self, work: Callable[[Connection], T], patience: float) -> T:
+        borrowed = self._borrow(patience)
         try:
+            borrowed.connection.execute(f"PRAGMA busy_timeout = {int(patience * 1000)}")
             return work(borrowed.connection)
         finally:
             with contextlib.suppress(sqlite3.DatabaseError):
@@ -88,7 +156,7 @@ class Database:
             with self._pool:
                 self._idle.append(borrowed)
 
-    def _borrow(self) -> _Open:
+    def _borrow(self, patience: float) -> _Open:
         inode = self._inode()
         with self._pool:
             while self._idle:
@@ -97,8 +165,8 @@ class Database:
                     return candidate
                 candidate.connection.close()
         if inode is None:
-            inode = self._create()
-        return _Open(_connect(self.path), inode)
+            inode = self._create(patience)
+        return _Open(_connect(self.path, patience), inode)
 
     def _inode(self) -> int | None:
         try:
@@ -107,8 +175,8 @@ class Database:
             return None
         return found.st_ino if found.st_size else None
 
-    def _create(self) -> int:
-        with self._creation.held():
+    def _create(self, patience: float) -> int:
+        with self._creation.held(patience):
             if self._inode() is None:
                 # A log left by the lost file must not be replayed into the new one.
                 for leftover in self.path.parent.glob(f"{self.path.name}*"):
@@ -160,11 +228,34 @@ def writable_folder(preferred: Path) -> Path:
     return platformdirs.user_cache_path("fava-tui") / hashlib.sha256(bytes(preferred)).hexdigest()[:16]
 
 
-def _connect(path: Path) -> Connection:
+def _back_up(source: Connection, target: Database) -> None:
+    # Begin the read here: `backup` would try again for ever while the source is locked.
+    source.execute("BEGIN")
+    stamp(source)
+    target.use(source.backup)
+
+
+def _code(error: sqlite3.Error) -> int:
+    return int(getattr(error, "sqlite_errorcode", 0)) & 0xFF
+
+
+@contextlib.contextmanager
+def _unless_busy() -> Iterator[None]:
+    try:
+        yield
+    except LockBusyError:
+        pass
+    except sqlite3.OperationalError as error:
+        # A process that is stopped inside SQLite's own bookkeeping shows as a fault of the protocol.
+        if _code(error) not in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_PROTOCOL):
+            raise
+
+
+def _connect(path: Path, patience: float) -> Connection:
     connection = sqlite3.connect(
         f"{path.absolute().as_uri()}?mode=rw",
         uri=True,
-        timeout=_BUSY_SECONDS,
+        timeout=patience,
         isolation_level=None,
         check_same_thread=False,
     )

@@ -4,6 +4,7 @@ import json
 import logging
 import sqlite3
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -18,6 +19,11 @@ from store.secrets import redacted
 log = logging.getLogger(__name__)
 
 PACK, RECALL = "pack", "recall"
+_PATIENCE_SECONDS = 10.0
+# A read waits this long to be logged; after that its note is kept in memory for the next chance.
+_NOTE_PATIENCE_SECONDS = 0.1
+_LAST_CHANCE_SECONDS = 0.5
+_MOST_NOTES_KEPT = 10_000
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -56,12 +62,13 @@ class Served(NamedTuple):
 
 
 class UsageLog:
-    """A failure to log never fails the read that was being logged."""
+    """A failure to log never fails or holds up the read that was being logged."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "usage.sqlite"
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
+        self._notes: deque[Callable[[sqlite3.Connection], object]] = deque(maxlen=_MOST_NOTES_KEPT)
 
     def start_session(self, agent: str, project: Path, now: datetime) -> str:
         session = str(ULID.from_datetime(now))
@@ -92,34 +99,60 @@ class UsageLog:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
+        self._write_notes(_NOTE_PATIENCE_SECONDS)
         try:
-            with self._lock, self._connection() as db:
+            with self._lock, self._connection(_PATIENCE_SECONDS) as db:
                 yield db
         except (sqlite3.Error, OSError) as error:
-            self.close()
+            self._disconnect()
             raise UnavailableError(
                 f"Cannot use the usage log at {self.path}: {error}.",
                 "Check its free space and permissions. If it is damaged, delete it; no record is lost.",
             ) from error
 
     def close(self) -> None:
+        self._write_notes(_LAST_CHANCE_SECONDS)
+        if self._notes:
+            log.warning("Another process holds the usage log at %s, so some reads are not in it.", self.path)
+        self._disconnect()
+
+    def _disconnect(self) -> None:
         with self._lock:
             if self._db:
                 self._db.close()
             self._db = None
 
     def _note(self, write: Callable[[sqlite3.Connection], object]) -> None:
-        try:
-            with self.transaction() as db:
-                write(db)
-        except UnavailableError as error:
-            log.warning("%s", error)
+        self._notes.append(write)
+        self._write_notes(_NOTE_PATIENCE_SECONDS)
 
-    def _connection(self) -> sqlite3.Connection:
+    def _write_notes(self, patience: float) -> None:
+        if not self._notes or not self._lock.acquire(timeout=patience):
+            return
+        try:
+            while self._notes:
+                with self._connection(patience) as db:
+                    db.execute("BEGIN IMMEDIATE")
+                    self._notes.popleft()(db)
+        except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY:
+                log.warning("Cannot use the usage log at %s: %s.", self.path, error)
+                self._notes.clear()
+                self._disconnect()
+        finally:
+            self._lock.release()
+
+    def _connection(self, patience: float) -> sqlite3.Connection:
         if self._db is None:
             self.path.parent.mkdir(exist_ok=True)
-            self._db = sqlite3.connect(self.path, timeout=10, check_same_thread=False)
-            self._db.executescript(_SCHEMA)
+            db = sqlite3.connect(self.path, timeout=patience, check_same_thread=False)
+            try:
+                db.executescript(_SCHEMA)
+            except sqlite3.Error:
+                db.close()
+                raise
+            self._db = db
+        self._db.execute(f"PRAGMA busy_timeout = {int(patience * 1000)}")
         return self._db
 
 
