@@ -13,6 +13,7 @@ from store.errors import NotAllowedError, UnavailableError
 from store.git import signing
 from store.git.repack import Repacker
 from store.git.repository import Repository
+from store.git.stale_commits import StaleCommits
 from store.git.writer import Writer
 from store.index.catch_up import Signed
 from store.index.database import writable_folder
@@ -25,6 +26,7 @@ from store.index.vouching import Signers, Vouching, are_required
 from store.machine import machine_settings
 from store.progress import Progress
 from store.projects import Projects
+from store.records.operation import Action, Message
 from store.semantic.service import Semantic
 from store.trust import Trust
 
@@ -32,6 +34,12 @@ T = TypeVar("T")
 Clock = Callable[[], datetime]
 
 DEMO_SETTING = "fava-tui.demo"
+_RESTORATION = Message(
+    action=Action.RESTORE,
+    subject="Restore what a Git commit dropped by accident",
+    role="",
+    reason="A commit by hand was made from a copy of Git's index that lacked the latest writes.",
+)
 
 
 class Engine:
@@ -54,6 +62,7 @@ class Engine:
         # Invented data is never signed or sent anywhere, whatever this machine's settings say.
         self._is_demo = repository.setting(DEMO_SETTING) == "true"
         self._checked_tip: str | None = None
+        self._stale = StaleCommits(repository, str(_RESTORATION))
         # Who last wrote through this engine, until the write has been offered to the remote.
         self.unpublished_by: Actor | None = None
         self.layout = layout_of(repository, committed_settings(repository, self.tip()))
@@ -67,10 +76,10 @@ class Engine:
         self.projects = Projects(repository.local_dir)
         self.usage = UsageLog(repository.local_dir)
         self.trust = Trust(repository.local_dir)
-        self._writer = Writer(repository, self.report)
+        self._writer = Writer(repository, self.report, self._stale)
         self._repacker = Repacker(repository)
         if not self.read_only:
-            self._writer.settle()
+            self._writer.recover()
 
     @property
     def writer(self) -> Writer:
@@ -86,7 +95,8 @@ class Engine:
             )
 
     def tip(self) -> str:
-        if tip := self.pinned or self.repository.head():
+        """The commit to answer from: HEAD, with any writes that a person's commit dropped put back."""
+        if tip := self.pinned or self._stale.tip():
             if tip != self._checked_tip:
                 fava_trails.refuse_conflicted_commit(self.repository, tip, "The store's commit")
                 self._checked_tip = tip
@@ -142,7 +152,7 @@ class Engine:
 
     def close(self) -> None:
         if not self.read_only:
-            self._writer.settle()
+            self._writer.finish()
         self.semantic.close()
         self.close_indexes()
         self.usage.close()

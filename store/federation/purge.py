@@ -24,6 +24,7 @@ def purge(engine: Engine, actor: Actor, reference: str) -> PurgePlan:
     actor.require_operator("Purging")
     repository = engine.repository
     with engine.writer.turn():
+        engine.writer.publish_restoration()
         done = plan(engine, reference)
         transact(engine, actor, lambda work: _withdraw(work, done))
         engine.unpublished_by = None

@@ -99,6 +99,7 @@ class Sync:
             )
         received = 0
         with self._lock.held():
+            engine.writer.publish_restoration()
             purge_marks.refuse_until_force_pushed(engine, remote)
             for attempt in range(_PUSH_ATTEMPTS):
                 received += self._take_in(actor, remote, remote.fetch(timeout))

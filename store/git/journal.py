@@ -1,6 +1,8 @@
 """A note of how far the working tree trails HEAD, from which any process can finish another's write."""
 
+import math
 import os
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,6 +22,12 @@ class Journal:
 
     def exists(self) -> bool:
         return self._path.exists()
+
+    def seconds_unchanged(self) -> float:
+        try:
+            return time.time() - self._path.stat().st_mtime
+        except FileNotFoundError:
+            return math.inf
 
     def read(self) -> Lag | None:
         try:

@@ -1,6 +1,7 @@
 """The files that people see. They follow each commit, except where a person has edited them."""
 
 import contextlib
+import os
 import shutil
 from collections.abc import Iterable
 from pathlib import Path
@@ -34,6 +35,18 @@ class WorkingFiles:
                 self._remove(self._root / change.path)
             elif change.new.is_file:
                 self._write(self._root / change.path, change.new)
+
+    def did_not_follow(self, change: FileChange) -> bool:
+        """The file is still as it was before the change, or is still there although that removed it."""
+        file = self._root / change.path
+        if not os.path.lexists(file):
+            return change.old is None
+        if file.is_symlink() or not file.is_file() or change.old is None:
+            return False
+        if change.new is None:
+            return True
+        found = file.read_bytes()
+        return self._is_version(found, change.old) and not self._is_version(found, change.new)
 
     def _may_replace(self, change: FileChange) -> bool:
         file = self._root / change.path

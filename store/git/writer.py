@@ -15,16 +15,19 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import pygit2
 
 from store.errors import ConflictError, StoreError, UnavailableError
+from store.git import reflog
 from store.git.commits import Authorship, Files, build_commit
 from store.git.journal import Journal, Lag
 from store.git.repository import Blob, FileChange, Repository
 from store.git.staging import StagingArea
+from store.git.stale_commits import StaleCommits
 from store.git.working_files import WorkingFiles
-from store.locks import SharedLock
+from store.locks import LockBusyError, SharedLock
 from store.progress import Progress
 
 log = logging.getLogger(__name__)
@@ -40,26 +43,44 @@ _UNFINISHED = {
 _REF_PATIENCE_SECONDS = 3.0
 # Long enough for a burst of writes to share one rewrite of a large staging area.
 _STAGING_DELAY_SECONDS = 0.05
+# How long a catch-up waits for a lock, whose holder will otherwise do that work.
+_BRIEFLY_SECONDS = 0.2
+# A background catch-up that shows no progress for so long is in a process that has been stopped.
+_STALLED_SECONDS = 5.0
+
+
+class _Background(NamedTuple):
+    thread: threading.Thread
+    stop: threading.Event
 
 
 class Writer:
-    def __init__(self, repository: Repository, progress: Progress | None = None) -> None:
+    def __init__(
+        self, repository: Repository, progress: Progress | None = None, stale: StaleCommits | None = None
+    ) -> None:
         self._repository = repository
         self._progress = progress
+        self._stale = stale
         self._lock = SharedLock(repository.local_dir / "write.lock")
         self._background_lock = SharedLock(repository.local_dir / "staging.lock")
         self._journal = Journal(repository.local_dir / "journal")
         self._staging = StagingArea(repository)
         self._files = WorkingFiles(repository, repository.work_dir) if repository.work_dir else None
         # Set until the staging area has caught up, so that a stream of writes shares one thread.
-        self._timer: threading.Timer | None = None
+        self._background: _Background | None = None
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
-        """Hold the write lock, with whatever an earlier writer left undone mended first."""
-        with _disk_errors(), self._lock.held():
-            self._mend()
-            yield
+        """Hold the write lock, with whatever an earlier writer left undone mended first.
+
+        Git's lock is kept from one attempt at a commit to the next, so a person cannot win every time.
+        """
+        with self._locked():
+            try:
+                yield
+            finally:
+                with _left_for_the_next_writer():
+                    self._catch_up_staging_soon()
 
     def commit(
         self, parent: str | None, files: Files, by: Authorship, merging: str | None = None
@@ -74,31 +95,73 @@ class Writer:
         assert commit != parent
         return self._advance(parent, self._repository.changes(parent, commit), lambda: commit, "Fast-forward")
 
-    def _advance(
-        self, parent: str | None, changes: list[FileChange], build: Callable[[], str], subject: str
-    ) -> str | None:
-        self._refuse_during_git_operation()
-        try:
-            if self._files:
-                self._staging.claim()
-            if self._repository.head() != parent:
-                return None
-            changes = [change for change in changes if change.old != change.new]
-            if self._files:
-                self._files.refuse_if_edited(changes)
-            commit = build()
-            return commit if self._publish(parent, commit, changes, subject) else None
-        finally:
-            with _left_for_the_next_writer():
-                self._catch_up_staging_soon()
+    def publish_restoration(self) -> None:
+        """If HEAD has dropped writes, move it to the commit that puts them back, as any write does first."""
+        while (head := self._repository.head()) and (restored := self._restored(head)) not in (None, head):
+            with self.turn():
+                self._claim()
+                if self._repository.head() == head:
+                    self._reach(restored)
 
     def settle(self) -> None:
         """Bring the working tree level with HEAD now, if it is not."""
-        if timer := self._timer:
-            timer.cancel()
-            self._timer = None
-        if self._journal.exists() or self._staging.is_claimed:
-            self._catch_up_staging_fully()
+        self._stop_background()
+        if self._is_behind():
+            with _left_for_the_next_writer():
+                self._catch_up_staging_now()
+
+    def finish(self) -> None:
+        """Finish the catch-up that this writer began, or leave it to a writer that is still at work."""
+        if self._stop_background():
+            with _left_for_the_next_writer(), contextlib.suppress(LockBusyError):
+                self._catch_up_staging_now(_BRIEFLY_SECONDS)
+        else:
+            self.recover()
+
+    def recover(self) -> None:
+        """Finish what a dead writer left undone, without waiting for a live one or doing its work."""
+        if self._is_behind():
+            with _left_for_the_next_writer(), contextlib.suppress(LockBusyError):
+                stalled = self._journal.seconds_unchanged() > _STALLED_SECONDS
+                with contextlib.nullcontext() if stalled else self._background_lock.held(0):
+                    self._catch_up_staging_now(0)
+
+    def _advance(
+        self, parent: str | None, changes: list[FileChange], build: Callable[[], str], subject: str
+    ) -> str | None:
+        self._claim()
+        if self._restored(self._repository.head()) != parent:
+            return None
+        changes = [change for change in changes if change.old != change.new]
+        if self._files:
+            self._files.refuse_if_edited(changes)
+        commit = build()
+        return commit if self._reach(parent) and self._publish(parent, commit, changes, subject) else None
+
+    def _claim(self) -> None:
+        self._refuse_during_git_operation()
+        if self._files:
+            if self._staging.pauses.is_due():
+                self._catch_up_staging_now()
+                self._staging.pauses.wait()
+            self._staging.claim()
+
+    def _restored(self, head: str | None) -> str | None:
+        return self._stale.restored(head) if self._stale and head else head
+
+    def _reach(self, commit: str | None) -> bool:
+        """Whether HEAD is at `commit`, after publishing it if it is the restoration of HEAD."""
+        head = self._repository.head()
+        if commit is None or self._restored(head) != commit:
+            return head == commit
+        # The working files already hold what it puts back.
+        return head == commit or self._publish(head, commit, [], "Restore")
+
+    @contextlib.contextmanager
+    def _locked(self, patience: float | None = None) -> Iterator[None]:
+        with _disk_errors(), self._lock.held(patience):
+            self._mend()
+            yield
 
     def _change(self, parent: str | None, path: str, data: bytes | Blob | None) -> FileChange:
         new = Blob(str(pygit2.hash(data)), 0o100644) if isinstance(data, bytes) else data
@@ -116,6 +179,8 @@ class Writer:
             if self._files:
                 self._files.follow(changes)
             self._journal.write(Lag(staged_at, commit))
+            if self._files:
+                reflog.note_write(self._repository, parent, commit, subject)
         return True
 
     def _move_head(self, parent: str | None, commit: str, subject: str) -> bool:
@@ -127,7 +192,7 @@ class Writer:
                     raw.references.create(str(raw.references["HEAD"].target), commit)
                 elif str((reference := raw.head).target) == parent:
                     # libgit2 moves the ref only if it still has the target that it was read with.
-                    reference.set_target(commit, f"fava-tui: {subject}")
+                    reference.set_target(commit, reflog.OUR_PREFIX + subject)
             except (pygit2.GitError, OSError, ValueError) as error:
                 if time.monotonic() > deadline:
                     raise UnavailableError(
@@ -147,7 +212,9 @@ class Writer:
         if lag.publishing:
             self._remove_abandoned_ref_lock(lag.publishing)
         if self._files:
-            self._files.follow(self._repository.changes(self._if_present(lag.checked_out_at), head))
+            # Not to a stale commit, which would remove the files that it dropped.
+            wanted = self._restored(head)
+            self._files.follow(self._repository.changes(self._if_present(lag.checked_out_at), wanted))
         self._journal.write(Lag(lag.staged_at, head))
 
     def _remove_abandoned_ref_lock(self, commit: str) -> None:
@@ -160,38 +227,55 @@ class Writer:
             if lock.stat() == seen and lock.read_text().strip() in ("", commit):
                 lock.unlink()
 
+    def _is_behind(self) -> bool:
+        return self._journal.exists() or self._staging.is_claimed
+
     def _catch_up_staging_soon(self) -> None:
         """At once if that is quick or there is nothing to do; otherwise after the caller has its answer."""
-        if self._journal.read() is None:
-            self._release()
-        elif self._staging.is_quick_to_rewrite:
-            self._catch_up_staging("staging-inline")
-        elif self._timer is None:
-            self._timer = threading.Timer(_STAGING_DELAY_SECONDS, self._catch_up_staging_fully)
+        if self._journal.read() is None or self._staging.is_quick_to_rewrite:
+            self._catch_up_staging_now()
+        elif self._background is None or not self._background.thread.is_alive():
+            stop = threading.Event()
             # Not a daemon, so that the process does not exit while it holds Git's lock.
-            self._timer.daemon = False
-            self._timer.start()
+            thread = threading.Thread(target=self._catch_up_staging_until, args=[stop], daemon=False)
+            self._background = _Background(thread, stop)
+            thread.start()
 
-    def _catch_up_staging_fully(self) -> None:
+    def _catch_up_staging_now(self, patience: float | None = None) -> None:
+        with self._locked(patience):
+            while not self._catch_up_staging("staging-inline", patience):
+                pass
+            self._release()
+
+    def _catch_up_staging_until(self, stop: threading.Event) -> None:
         with _left_for_the_next_writer():
-            try:
-                with self._background_lock.held():
-                    while not self._catch_up_staging("staging-background"):
-                        time.sleep(_STAGING_DELAY_SECONDS)
-            except Exception:
-                self._timer = None
-                raise
+            while not stop.is_set():
+                try:
+                    with self._background_lock.held(_BRIEFLY_SECONDS):
+                        delay = _STAGING_DELAY_SECONDS
+                        while not stop.wait(delay):
+                            began = time.monotonic()
+                            level = self._catch_up_staging("staging-background", _BRIEFLY_SECONDS)
+                            # Git's lock is kept for about as long as a Git command that has just read the
+                            # old staging area needs to reach it, so that the command fails instead.
+                            delay = time.monotonic() - began if level else _STAGING_DELAY_SECONDS
+                except LockBusyError:
+                    if not threading.main_thread().is_alive():
+                        return
 
-    def _catch_up_staging(self, scratch_name: str) -> bool:
-        """One round, which lets go of the write lock for the slow part. True when nothing is left."""
-        with self.turn():
+    def _catch_up_staging(self, scratch_name: str, patience: float | None) -> bool:
+        """One round, which needs no write lock for the slow part. True when the staging area is level.
+
+        A round that finds nothing to do releases Git's lock.
+        """
+        with self._locked(patience):
             lag, head = self._journal.read(), self._repository.head()
             if lag is None or head is None or self._files is None:
                 self._release()
                 return True
-            self._staging.claim()
-        prepared = self._staging.prepare(self._if_present(lag.staged_at), head, scratch_name)
-        with self.turn():
+            self._staging.claim(wait=patience != 0)
+        prepared = self._staging.prepare(self._if_present(lag.staged_at), head, self._files, scratch_name)
+        with self._locked(patience):
             latest = self._journal.read()
             if latest is None or latest.staged_at != lag.staged_at:
                 return False
@@ -199,11 +283,21 @@ class Writer:
             if self._repository.head() != head:
                 self._journal.write(latest._replace(staged_at=head))
                 return False
-            self._release()
+            self._journal.clear()
             return True
 
+    def _stop_background(self) -> bool:
+        """Whether there was one."""
+        background, self._background = self._background, None
+        if background:
+            background.stop.set()
+            background.thread.join()
+        return background is not None
+
     def _release(self) -> None:
-        self._timer = None
+        background, self._background = self._background, None
+        if background:
+            background.stop.set()
         self._journal.clear()
         self._staging.release()
 

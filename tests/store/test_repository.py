@@ -8,7 +8,7 @@ import threading
 import pytest
 
 from store import NotFoundError, Store
-from store.git import staging, writer
+from store.git import pauses, staging, writer
 from store.locks import SharedLock
 from tests.support import OPERATOR, approved, assert_clean, commit_by_hand, draft, git, recalled, refusal
 
@@ -125,6 +125,7 @@ def test_git_commit_cannot_undo_a_record_while_the_staging_area_lags(store, monk
 def test_a_stream_of_writes_shares_one_thread_that_rewrites_the_staging_area(store, monkeypatch):
     monkeypatch.setattr(staging, "_QUICK_BYTES", 0)
     monkeypatch.setattr(writer, "_STAGING_DELAY_SECONDS", 0)
+    monkeypatch.setattr(pauses, "_WRITING_SECONDS", 600)
     before = set(threading.enumerate())
     with SharedLock(store.path / ".git/fava-tui-local/staging.lock").held():
         for number in range(10):
