@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from store import fava_trails
+from store import fava_trails, settings_check
 from store.actors import Actor
 from store.engine import Engine
 from store.errors import StoreError
@@ -30,6 +30,7 @@ Findings = Iterator[tuple[bool, str]]
 def examine(engine: Engine, gate: Gate, sync: Sync, conflicts: Conflicts) -> Iterator[Check]:
     subjects: dict[str, Callable[[], Findings]] = {
         "store": lambda: _store(engine),
+        "settings": lambda: _settings(engine),
         "index": lambda: _index(engine),
         "remote": lambda: _remote(engine, sync, conflicts),
         "reviewer": lambda: _reviewer(engine, gate),
@@ -45,7 +46,9 @@ def examine(engine: Engine, gate: Gate, sync: Sync, conflicts: Conflicts) -> Ite
     said = set()
     for subject, findings in subjects.items():
         try:
-            yield from (Check(subject, *finding) for finding in findings())
+            for sound, finding in findings():
+                said.add(finding)
+                yield Check(subject, sound, finding)
         except StoreError as error:
             if str(error) not in said:
                 said.add(str(error))
@@ -58,6 +61,13 @@ def _store(engine: Engine) -> Findings:
     yield True, f"{repository.work_dir or repository.git_dir} at {engine.tip()[:8]}; {version}"
     if error := fava_trails.unfinished_transaction(repository):
         yield False, str(error)
+
+
+def _settings(engine: Engine) -> Findings:
+    problems = settings_check.problems(engine)
+    yield from ((False, problem) for problem in problems)
+    if not problems:
+        yield True, "all are known"
 
 
 def _index(engine: Engine) -> Findings:
@@ -76,8 +86,6 @@ def _remote(engine: Engine, sync: Sync, conflicts: Conflicts) -> Findings:
         )
     else:
         yield True, "none"
-    if str(strategy).lower() not in ("manual", "immediate"):
-        yield False, "push_strategy must be manual or immediate."
     if count := len(conflicts.open()):
         yield False, f"{counted(count, 'open conflict')}. See `fava-tui conflicts`."
 

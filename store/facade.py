@@ -16,7 +16,7 @@ from store.capabilities import Capabilities
 from store.engine import DEMO_SETTING, Clock, Engine
 from store.errors import ConflictError, InvalidInputError
 from store.git import watch
-from store.git.remote import set_origin
+from store.git.remote import follow, set_origin
 from store.index.selection import EVERYTHING
 from store.index.snapshot import Snapshot
 from store.lifecycle import lookup, recall, verdicts
@@ -75,13 +75,25 @@ class Store(Capabilities):
         reviewer: "ReviewerChoice | None" = None,
         demo_since: datetime | None = None,
     ) -> bool:
-        """Make a store at `path`. False if it already holds one, which can still be given a `remote`."""
-        made = location.bootstrap(
-            Path(path).expanduser().absolute(), reviewer.settings if reviewer else {}, demo_since
-        )
+        """Make a store at `path`. False if it already holds one, which can still be given a `remote`.
+
+        If the remote holds a store, that one is joined, and the answer is False too.
+        """
+        folder = Path(path).expanduser().absolute()
+        branch = location.branch_with_store(remote) if remote else None
+        if remote and branch:
+            if reviewer:
+                raise ConflictError(
+                    "The remote holds a store already.",
+                    "Join it without a reviewer; then set one in its config.yaml, and commit.",
+                )
+            location.join(remote, folder)
+        made = location.bootstrap(folder, reviewer.settings if reviewer else {}, demo_since)
         with Store.open(path) as store:
             if remote:
                 set_origin(store._engine.repository, remote)
+            if branch:
+                follow(store._engine.repository, branch)
             if demo_since and made:
                 store._engine.repository.configure(DEMO_SETTING, "true")
             if reviewer and not made:
@@ -135,6 +147,12 @@ class Store(Capabilities):
         from store.doctor import examine
 
         return list(examine(self._engine, self.gate, self.sync, self.conflicts))
+
+    def setting_problems(self) -> list[str]:
+        """Settings of the store, its trails, this machine or the project that have no effect as written."""
+        from store.settings_check import problems
+
+        return problems(self._engine)
 
     def plan_purge(self, record_id: str) -> "PurgePlan":
         from store.federation.purge_plan import plan

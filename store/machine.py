@@ -11,16 +11,17 @@ from store.errors import UnavailableError
 
 
 def settings_file() -> Path:
-    return _files()[0]
+    return settings_files()[0]
 
 
 def machine_settings() -> dict[str, Any]:
     """Ours, over the reviewer's settings in FAVA Trails' file, which refuses any other key."""
-    ours, theirs = map(_read, _files())
+    ours, theirs = map(read, settings_files())
     return {key: value for key, value in theirs.items() if key.startswith("trust_gate")} | ours
 
 
-def _files() -> tuple[Path, Path]:
+def settings_files() -> tuple[Path, Path]:
+    """Ours, and that of FAVA Trails."""
     return _files_under(os.environ.get("XDG_CONFIG_HOME"), os.environ.get("HOME"))
 
 
@@ -31,7 +32,7 @@ def _files_under(config_home: str | None, home: str | None) -> tuple[Path, Path]
     return folder / "fava-tui" / "config.yaml", folder / "fava-trails" / "config.yaml"
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read(file: Path) -> dict[str, Any]:
     try:
         return copy.deepcopy(_parsed(file.read_bytes(), file))
     except (FileNotFoundError, NotADirectoryError):

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from store.config import parse_settings
 from store.errors import UnavailableError
 from store.files import replace_file
-from store.git.repository import Repository
+from store.git.code_repository import CodeRepository
 from store.local_state import LocalState
 from store.text import decoded, file_text
 
@@ -55,8 +55,12 @@ def scope_in(folder: Path) -> Scope | None:
     env_file, own_file = folder / ENV_FILE, folder / PROJECT_FILE
     if found := _SCOPE_LINE.findall(decoded(_bytes_of(env_file))):
         return Scope(found[-1], env_file)
-    trail = parse_settings(_bytes_of(own_file), own_file).get("scope") if own_file.is_file() else None
+    trail = own_settings(own_file).get("scope")
     return Scope(str(trail), own_file) if trail else None
+
+
+def own_settings(file: Path) -> dict[str, Any]:
+    return parse_settings(_bytes_of(file), file) if file.is_file() else {}
 
 
 def write_scope(root: Path, trail: str, *, env_too: bool = False) -> list[Path]:
@@ -95,7 +99,7 @@ class Projects:
     def full_commit_id(self, abbreviated: str) -> str:
         """The id as it was given, if no project here has such a commit."""
         for root in (find_project().root, *self.known()):
-            repository = Repository.open(root)
+            repository = CodeRepository.at(root)
             if (full := repository and repository.resolve(abbreviated)) and full.startswith(abbreviated):
                 return full
         return abbreviated

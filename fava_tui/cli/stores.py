@@ -27,12 +27,19 @@ def bootstrap(
         str | None, typer.Option(metavar="NAME", help="The variable that holds its key.")
     ] = None,
 ) -> None:
-    """Create a store."""
+    """Create a store, or join the one that the remote holds."""
     reviewer = ReviewerChoice.of(review_endpoint, review_model, review_key_env)
+    was_repository = (path.expanduser() / ".git").exists()
     made = Store.bootstrap(path, remote=remote, reviewer=reviewer)
-    output.say(f"Created a store at {path.absolute()}." if made else f"{path.absolute()} is already a store.")
-    if remote:
-        output.say(f"Publish it with: fava-tui push --repo {shlex.quote(str(path))}")
+    if remote and not made and not was_repository:
+        output.say(f"The remote holds a store, which is now cloned to {path.absolute()}.")
+        with opened(path) as store:
+            mention_untrusted(store)
+    else:
+        where = path.absolute()
+        output.say(f"Created a store at {where}." if made else f"{where} is already a store.")
+        if remote:
+            output.say(f"Publish it with: fava-tui push --repo {shlex.quote(str(path))}")
     _say_how_to_open(path)
 
 

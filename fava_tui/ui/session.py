@@ -8,6 +8,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from textual import events, on
 from textual.dom import DOMNode
 
 from fava_tui.ui.preferences import Preferences
@@ -24,6 +25,8 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _WRITES_THREAD = "fava-tui-writes"
+# The first draft is drawn before the settings are checked.
+_CHECK_AFTER_SECONDS = 0.2
 
 
 class Session:
@@ -67,6 +70,16 @@ class InSession(DOMNode):
     @property
     def session(self) -> Session:
         return self.fava.session
+
+    @on(events.Mount)
+    def _check_settings_at_start(self) -> None:
+        if self is self.fava:
+            self.fetch("settings", self.session.live.setting_problems, self._warn, after=_CHECK_AFTER_SECONDS)
+
+    def _warn(self, problems: list[str]) -> None:
+        if problems:
+            more = ["Run `fava-tui doctor` for the rest."] if problems[3:] else []
+            self.app.notify("\n".join([*problems[:3], *more]), severity="warning", timeout=30, markup=False)
 
     def fetch(
         self,

@@ -15,7 +15,7 @@ from store.records.binding import Violation
 from store.records.record import Record
 from store.text import counted, quoted
 
-_REVERTS = re.compile(r"This reverts commit\s+([0-9a-f]{7,40})\b", re.IGNORECASE)
+_REVERTS = re.compile(r"This reverts commit\s+([0-9a-f]{7,64})\b", re.IGNORECASE)
 
 
 class Ruling(NamedTuple):

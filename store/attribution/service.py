@@ -57,7 +57,7 @@ class Attribution:
     ) -> SetUp:
         """Give a project its trail, and follow its commits from now on. Doing it again keeps the epoch."""
         root, trail = find_project(start).root, trails.checked(trail)
-        code = CodeRepository.at(root)
+        code = CodeRepository.required_at(root)
         if code and code.common_dir().resolve() == self._engine.repository.common_dir().resolve():
             raise InvalidInputError(f"{root} is the store itself.", _RUN_INIT)
         written = write_scope(root, trail, env_too=write_env)
@@ -74,6 +74,7 @@ class Attribution:
         root = find_project(start).root
         project = followed(self._engine, root)
         if project is None:
+            CodeRepository.required_at(root)  # Raises the true cause, if it cannot be read.
             raise NotFoundError(f"This store does not follow {root}.", _RUN_INIT, code="no_project")
         with self._scanning.held(), project.code.reading():
             return Scan(self._engine, project).run(backfill=backfill)
@@ -92,7 +93,7 @@ class Attribution:
     ) -> Checked:
         """The forbidden texts that `A..B` or one commit adds. By default, what the default branch lacks."""
         project = find_project(start)
-        code, scope = CodeRepository.at(project.root), trail or project.trail
+        code, scope = CodeRepository.required_at(project.root), trail or project.trail
         if code is None:
             raise NotFoundError(
                 f"{project.root} is not in a Git repository.", "Run this in the code project."

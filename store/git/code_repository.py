@@ -11,6 +11,7 @@ from pathlib import Path
 import pygit2
 
 from store.errors import UnavailableError
+from store.git.opening import FormatError
 from store.git.repository import Commit, FileChange, Repository
 
 _DEFAULT_BRANCHES = (
@@ -34,7 +35,21 @@ class CodeRepository(Repository):
 
     @classmethod
     def at(cls, root: Path) -> "CodeRepository | None":
-        found = Repository.open(root)
+        """`None` also for one that cannot be read, which must not stop work on other projects."""
+        try:
+            return cls.required_at(root)
+        except UnavailableError:
+            return None
+
+    @classmethod
+    def required_at(cls, root: Path) -> "CodeRepository | None":
+        """`None` only if there is no repository with a working tree."""
+        try:
+            found = Repository.open(root)
+        except FormatError:
+            from store.git.code_by_program import CodeByProgram  # It builds on this class.
+
+            return CodeByProgram(root) if (root / ".git").exists() else None
         return cls(found.raw, root) if found and found.work_dir else None
 
     @property
@@ -97,10 +112,6 @@ class CodeRepository(Repository):
         if len(commit.parents) != 1:
             return commit.id
         return str(self.raw.diff(commit.parents[0], commit.id).patchid)
-
-    def merge_base(self, one: str, other: str) -> str | None:
-        base = self.raw.merge_base(one, other)
-        return str(base) if base else None
 
     def is_on_a_branch(self, commit_id: str) -> bool:
         """Or under a tag, or checked out in any working tree."""

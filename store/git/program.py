@@ -20,7 +20,11 @@ _INHERITED = (
     "GIT_PREFIX",
     "GIT_COMMON_DIR",
     "GIT_OBJECT_DIRECTORY",
+    # This one would make `git config` alone read another file.
+    "GIT_CONFIG",
 )
+# Whatever the user's defaults are, a repository that we make or clone must be one that libgit2 can read.
+_READABLE_FORMAT = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
 _NEVER_ASK = {
     "GIT_TERMINAL_PROMPT": "0",
     "SSH_ASKPASS_REQUIRE": "never",
@@ -31,8 +35,12 @@ _NEVER_ASK = {
 
 class Finished(NamedTuple):
     ok: bool
-    output: str
+    data: bytes
     errors: str
+
+    @property
+    def output(self) -> str:
+        return self.data.decode(errors="replace")
 
     @property
     def complaint(self) -> str:
@@ -59,7 +67,7 @@ def run(
         process = subprocess.Popen(
             command,
             cwd=cwd,
-            env=environment | dict(env or {}),
+            env=environment | _READABLE_FORMAT | dict(env or {}),
             stdin=pipe,
             stdout=pipe,
             stderr=pipe,
@@ -74,17 +82,29 @@ def run(
             output, errors = process.communicate(stdin, timeout)
         except subprocess.TimeoutExpired:
             _end(process)
-            return Finished(False, "", f"no answer within {timeout:g} seconds")
+            return Finished(False, b"", f"no answer within {timeout:g} seconds")
         except BaseException:
             _end(process)
             raise
-    return Finished(process.returncode == 0, output.decode(errors="replace"), errors.decode(errors="replace"))
+    return Finished(process.returncode == 0, output, errors.decode(errors="replace"))
 
 
-def git(folder: Path, *arguments: str, timeout: float | None, stdin: bytes = b"") -> Finished:
-    return run(
-        ["git", "-C", str(folder), "-c", "core.fsync=committed", *arguments], timeout=timeout, stdin=stdin
-    )
+def git(
+    folder: Path,
+    *arguments: str,
+    timeout: float | None,
+    stdin: bytes = b"",
+    env: Mapping[str, str] | None = None,
+) -> Finished:
+    """`folder` is a working tree or a Git directory."""
+    command = ["git", *place(folder), "-c", "core.fsync=committed", *arguments]
+    return run(command, timeout=timeout, stdin=stdin, env=env)
+
+
+def place(folder: Path) -> list[str]:
+    """Under safe.bareRepository=explicit, Git refuses to work in a Git directory that is not named."""
+    is_git_dir = (folder / "HEAD").is_file() and not (folder / ".git").exists()
+    return ["-C", str(folder), *([f"--git-dir={folder.absolute()}"] if is_git_dir else [])]
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

@@ -3,17 +3,20 @@
 Every call has a time limit, and none is made under the write lock.
 """
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from store.errors import UnavailableError
 from store.git import program
+from store.git.opening import sha256_refusal
 from store.git.repository import Repository
 
 DEFAULT_BRANCH = "main"
 # A tree with a `.git` or `..` entry is refused before it can reach the working tree.
 _CHECKED = ("-c", "transfer.fsckObjects=true", "-c", "gc.auto=0", "-c", "maintenance.auto=false")
+_MOST_BRANCHES = 20
 _LOST_RACE = re.compile(r"\[rejected\]|cannot lock ref|failed to (update|lock)|incorrect old value")
 _REMEDY = "Your records are safe here. Check the remote's address and your access to it, then sync again."
 
@@ -84,6 +87,8 @@ class Remote:
 
     def push(self, commit: str, timeout: float) -> bool:
         """False if someone else pushed first. It never forces."""
+        if self.tip is None:
+            self._refuse_second_store(commit, timeout)
         done = self._git("push", "--", self.name, f"{commit}:refs/heads/{self.branch}", timeout=timeout)
         if done.ok:
             self.repository.raw.references.create(self._tracking, commit, force=True)
@@ -97,6 +102,18 @@ class Remote:
         if self._tracking in self.repository.raw.references:
             self.repository.raw.references.delete(self._tracking)
 
+    def _refuse_second_store(self, commit: str, timeout: float) -> None:
+        """A new branch beside an unrelated store would split the team's memory, unnoticed."""
+        for branch, tip in fetch_branches(self.repository, self.name, timeout).items():
+            is_like_a_store = any(self.repository.exists_at(tip, name) for name in ("trails", "config.yaml"))
+            if branch != self.branch and is_like_a_store and not self.repository.merge_base(commit, tip):
+                raise UnavailableError(
+                    f"{self.name} has no branch {self.branch}, but seems to hold another store on {branch}.",
+                    "Join it with `fava-tui bootstrap PATH --remote URL`, or keep the two apart with "
+                    f"`git push {self.name} HEAD:refs/heads/{self.branch}`.",
+                    code="push_failed",
+                )
+
     @property
     def _tracking(self) -> str:
         return f"refs/remotes/{self.name}/{self.branch}"
@@ -107,25 +124,70 @@ class Remote:
         )
 
 
+def address_of(url: str) -> str:
+    return str(Path(url).resolve()) if os.path.exists(url) else url  # noqa: PTH110 (never raises)
+
+
+def fetch_branches(repository: Repository, source: str, timeout: float, *options: str) -> dict[str, str]:
+    """The tips of a remote's likeliest branches, its default first. Empty if it cannot be reached.
+
+    Their objects are fetched, and no ref is changed.
+    """
+    folder = repository.work_dir or repository.git_dir
+    listing = program.git(
+        folder, "ls-remote", "--symref", "--", source, "HEAD", "refs/heads/*", timeout=timeout
+    ).output
+    tips = {name: tip for tip, name in re.findall(r"^(\w+)\trefs/heads/(.+)$", listing, re.MULTILINE)}
+    if any(len(tip) == 64 for tip in tips.values()):
+        raise sha256_refusal("The remote")
+    default = re.findall(r"^ref: refs/heads/(.+)\tHEAD$", listing, re.MULTILINE)
+    names = [name for name in dict.fromkeys([*default, DEFAULT_BRANCH, "master", *tips]) if name in tips]
+    if refs := [f"refs/heads/{name}" for name in names[:_MOST_BRANCHES]]:
+        fetch = ("fetch", "--no-tags", "--no-write-fetch-head", "--refmap=", *options)
+        program.git(folder, *_CHECKED, *fetch, "--", source, *refs, timeout=timeout)
+    return {name: tips[name] for name in names if repository.has(tips[name])}
+
+
+def follow(repository: Repository, branch: str) -> None:
+    """Have sync use this branch of `origin`."""
+    raw = repository.raw
+    if raw.head_is_detached:
+        raw.references.create("refs/remotes/origin/HEAD", f"refs/remotes/origin/{branch}", force=True)
+        return
+    local = str(raw.references["HEAD"].target).removeprefix("refs/heads/")
+    repository.configure(f"branch.{local}.remote", "origin")
+    repository.configure(f"branch.{local}.merge", f"refs/heads/{branch}")
+
+
 def set_origin(repository: Repository, url: str) -> None:
-    address = str(Path(url).resolve()) if Path(url).exists() else url
     verb = "set-url" if "origin" in repository.raw.remotes.names() else "add"
-    done = program.git(repository.git_dir, "remote", verb, "--", "origin", address, timeout=30)
+    done = program.git(repository.git_dir, "remote", verb, "--", "origin", address_of(url), timeout=30)
     if not done.ok:
         raise UnavailableError(f"Cannot set the remote: {done.complaint}.", "Check the address.")
 
 
 def clone(url: str, path: Path, timeout: float) -> None:
-    done = program.git(
-        Path.cwd(), *_CHECKED, "clone", "--no-hardlinks", "--", url, str(path), timeout=timeout
-    )
+    command = ["git", "-c", "core.fsync=committed", *_CHECKED, "clone", "--no-hardlinks", "--origin=origin"]
+    done = program.run([*command, "--", url, str(path)], timeout=timeout)
     if not done.ok:
         raise UnavailableError(
             f"Cannot clone: {done.complaint}.",
             "Check the address, your access to it, and that the folder is new.",
             code="fetch_failed",
         )
-    repository = Repository.open(path)
-    if repository and repository.head() is None:
-        # The remote's HEAD may name a branch that nobody ever pushed, such as `master`.
-        program.git(path, "checkout", DEFAULT_BRANCH, timeout=timeout)
+
+
+def cloned_branches(repository: Repository) -> dict[str, str]:
+    """The tips of `origin`, the usual names first."""
+    prefix = "refs/remotes/origin/"
+    names = [name.removeprefix(prefix) for name in repository.raw.references if name.startswith(prefix)]
+    return {
+        name: tip
+        for name in (DEFAULT_BRANCH, "master", *names)
+        if name != "HEAD" and (tip := repository.resolve(prefix + name))
+    }
+
+
+def check_out(repository: Repository, branch: str, timeout: float) -> None:
+    folder = repository.work_dir or repository.git_dir
+    program.git(folder, "checkout", "--track", f"refs/remotes/origin/{branch}", timeout=timeout)

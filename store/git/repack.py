@@ -53,8 +53,7 @@ class Repacker:
         command = [
             "nice",
             "git",
-            "-C",
-            str(self._repository.git_dir),
+            *program.place(self._repository.git_dir),
             "-c",
             "core.fsync=committed",
             *_GENTLY,

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 import pygit2
-from pygit2.enums import RepositoryOpenFlag, SortMode
+from pygit2.enums import SortMode
 
 from store.errors import UnavailableError
 from store.git import trees
+from store.git.configuration import Configuration
+from store.git.opening import open_raw
 
 pygit2.settings.enable_fsync_gitdir(True)
 # By default, a server that has run for long keeps 256 MB of past commits and trees.
@@ -61,15 +63,8 @@ class Repository:
     @classmethod
     def open(cls, path: Path) -> "Repository | None":
         """The repository at exactly this path. One that merely encloses it does not count."""
-        try:
-            return cls(pygit2.Repository(str(path), RepositoryOpenFlag.NO_SEARCH))
-        except pygit2.GitError as error:
-            if "not owned" in str(error):
-                raise UnavailableError(
-                    f"Git refuses {path} because another user owns it.",
-                    f"If you trust it, run: git config --global --add safe.directory {path}",
-                ) from error
-            return None
+        raw = open_raw(path)
+        return None if raw is None else cls(raw)
 
     @classmethod
     def create(cls, path: Path) -> "Repository":
@@ -95,8 +90,11 @@ class Repository:
         return (self.git_dir / pointer.read_text().strip()).resolve() if pointer.exists() else self.git_dir
 
     def setting(self, name: str) -> str | None:
-        config = self.raw.config
-        return config[name] if name in config else None  # noqa: SIM401 (it has no `get`)
+        return self._configuration.get(name)
+
+    @cached_property
+    def _configuration(self) -> Configuration:
+        return Configuration(self.git_dir, self.common_dir())
 
     def configure(self, name: str, value: str) -> None:
         self.raw.config[name] = value

@@ -89,7 +89,8 @@ def rewritten(
         (work := Path(folder) / "work.json").write_text(
             json.dumps({"blobs": blobs, "messages": messages, "refs": refs})
         )
-        _succeeded(program.run([sys.executable, "-P", "-c", _FILTER, str(work)], cwd=scratch, timeout=None))
+        command = [sys.executable, "-P", "-c", _FILTER, str(work)]
+        _succeeded(program.run(command, cwd=scratch, env={"GIT_DIR": "."}, timeout=None))
         _git(
             repository,
             "fetch",

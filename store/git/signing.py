@@ -1,5 +1,7 @@
 """SSH signatures on commits, made and checked as Git itself does."""
 
+import os
+import shlex
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,6 +13,7 @@ from store.git.repository import Repository
 
 # A hardware key waits for a touch.
 _SIGNING_SECONDS = 30
+_LITERAL_KEY = ("key::", "ssh-")
 _SSH_SIGNATURE = b"-----BEGIN SSH SIGNATURE-----"
 
 
@@ -29,15 +32,36 @@ class Signature(NamedTuple):
 
 
 def operators_key(repository: Repository) -> str | None:
-    return repository.setting("user.signingkey") if repository.setting("gpg.format") == "ssh" else None
+    if repository.setting("gpg.format") != "ssh":
+        return None
+    command = repository.setting("gpg.ssh.defaultKeyCommand")
+    return repository.setting("user.signingkey") or (_key_from(command, repository) if command else None)
+
+
+def _key_from(command: str, repository: Repository) -> str:
+    """As in Git, the command gets no shell, and its first line must be a public key."""
+    try:
+        words = shlex.split(command) or [command]
+    except ValueError:
+        words = [command]
+    done = program.run(words, timeout=_SIGNING_SECONDS, cwd=repository.work_dir)
+    key = done.output.partition("\n")[0].strip()
+    if not (done.ok and key.startswith(_LITERAL_KEY)):
+        raise UnavailableError(
+            f"gpg.ssh.defaultKeyCommand gave no key to sign with: {done.complaint or 'it printed none'}.",
+            "Add your key to the SSH agent, or set user.signingkey.",
+            code="signing_failed",
+        )
+    return key
 
 
 def sign(repository: Repository, key: str, payload: str) -> str:
     """`key` is a file, or a public key whose other half is in the SSH agent."""
-    command = [repository.setting("gpg.ssh.program") or "ssh-keygen", "-Y", "sign", "-n", "git"]
+    signer = os.path.expanduser(repository.setting("gpg.ssh.program") or "ssh-keygen")  # noqa: PTH111
+    command = [signer, "-Y", "sign", "-n", "git"]
     with tempfile.TemporaryDirectory(prefix="fava-tui-") as folder:
         key_file, message = Path(key).expanduser(), Path(folder) / "commit"
-        if key.startswith(("key::", "ssh-")):
+        if key.startswith(_LITERAL_KEY):
             key_file = Path(folder) / "key.pub"
             key_file.write_text(key.removeprefix("key::"))
             command.append("-U")

@@ -49,7 +49,7 @@ def deep(store, record):
 
 def piled_on(store, record):
     def grown(count):
-        at, text = record.created_at, "x" * 300
+        at, text = record.created_at, "x" * 2000
         return replace(
             record,
             requests=tuple(Request(by=f"agent-{n:05}", at=at, reason=text) for n in range(count)),
