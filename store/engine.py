@@ -13,7 +13,7 @@ from store.errors import NotAllowedError, UnavailableError
 from store.git import signing
 from store.git.repack import Repacker
 from store.git.repository import Repository
-from store.git.stale_commits import StaleCommits
+from store.git.stale_commits import Messages, StaleCommits
 from store.git.writer import Writer
 from store.index.catch_up import Signed
 from store.index.database import writable_folder
@@ -40,6 +40,7 @@ _RESTORATION = Message(
     role="",
     reason="A commit by hand was made from a copy of Git's index that lacked the latest writes.",
 )
+_REJOINING = Message(action=Action.MERGE, subject="Keep the commit that an amend replaced", role="")
 
 
 class Engine:
@@ -62,7 +63,7 @@ class Engine:
         # Invented data is never signed or sent anywhere, whatever this machine's settings say.
         self._is_demo = repository.setting(DEMO_SETTING) == "true"
         self._checked_tip: str | None = None
-        self._stale = StaleCommits(repository, str(_RESTORATION))
+        self._stale = StaleCommits(repository, Messages(str(_RESTORATION), str(_REJOINING)))
         # Who last wrote through this engine, until the write has been offered to the remote.
         self.unpublished_by: Actor | None = None
         self.layout = layout_of(repository, committed_settings(repository, self.tip()))

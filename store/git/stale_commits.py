@@ -19,6 +19,12 @@ from store.git.working_files import WorkingFiles
 log = logging.getLogger(__name__)
 
 
+class Messages(NamedTuple):
+    restore: str
+    # For the merge that takes in the commit which an amend replaced.
+    merge: str
+
+
 class _SinceWrite(NamedTuple):
     # Where our last write left HEAD.
     written: str
@@ -27,9 +33,9 @@ class _SinceWrite(NamedTuple):
 
 
 class StaleCommits:
-    def __init__(self, repository: Repository, message: str) -> None:
+    def __init__(self, repository: Repository, messages: Messages) -> None:
         self._repository = repository
-        self._message = message
+        self._messages = messages
         self._files = WorkingFiles(repository, repository.work_dir) if repository.work_dir else None
         self._latest = ("", "")
 
@@ -101,8 +107,11 @@ class StaleCommits:
 
     def _restoring(self, head: str, since: _SinceWrite, dropped: dict[str, Blob | None]) -> str:
         repository = self._repository
-        # An amend also drops our commit itself, with its author, its reason and its signature.
+        by = Authorship("fava-tui", repository.commit(head).at, self._messages.restore)
+        restored = build_commit(repository, head, dropped, by)
         amended = any(move.command == "commit (amend)" for move in since.moves)
-        replaced = since.written if amended and not repository.contains(head, since.written) else None
-        by = Authorship("fava-tui", repository.commit(head).at, self._message)
-        return build_commit(repository, head, dropped, by, merging=replaced)
+        if not amended or repository.contains(head, since.written):
+            return restored
+        # An amend also drops our commit itself, with its author, its reason and its signature.
+        by = by._replace(message=self._messages.merge)
+        return build_commit(repository, restored, {}, by, merging=since.written)

@@ -8,18 +8,20 @@ from contextlib import contextmanager
 
 import pytest
 
-from store import Store
+from store import State, Store
 from store.git import staging, writer
 from tests.support import (
     OPERATOR,
     approved,
     assert_clean,
     commit_by_hand,
+    corrected,
     draft,
     eventually,
     git,
     recalled,
     refusal,
+    state,
 )
 
 COMMITS = {"all": ["--all"], "plain": [], "amend": ["--amend"], "amend all": ["--amend", "--all"]}
@@ -35,10 +37,6 @@ def staging_area_written_back(store):
 
 def commit(store, *options):
     git(store.path, "commit", "--allow-empty", "--message", "Mine", *options)
-
-
-def actions(store, count):
-    return [each.action for each in store.history.log(limit=count)]
 
 
 @pytest.mark.parametrize("options", COMMITS.values(), ids=COMMITS)
@@ -74,7 +72,9 @@ def test_git_reads_the_staging_area_before_our_catch_up_and_locks_it_after(
 
     with Store.open(store.path) as later:
         draft(later, "Later.")
-        assert (recalled(later), actions(later, 2)) == (["Kept."], ["save", "restore"])
+        assert (recalled(later), later.conflicts.open()) == (["Kept."], [])
+        [restoration] = [each for each in later.history.log() if each.action == "restore"]
+        assert "Kept." in [change.title for change in restoration.changes]
     git(store.path, "merge-base", "--is-ancestor", ours, "HEAD")
     git(store.path, "merge-base", "--is-ancestor", theirs, "HEAD")
     assert_clean(store.path)
@@ -102,6 +102,17 @@ def test_the_next_write_corrects_a_stale_staging_area_and_keeps_what_the_person_
     git(store.path, "add", "staged.txt")
     draft(store, "Later.")
     assert git(store.path, "status", "--porcelain") == "A  staged.txt"
+
+
+@pytest.mark.parametrize("options", COMMITS.values(), ids=COMMITS)
+def test_a_correction_and_an_undo_are_put_back_whole(store, options):
+    old, undone = approved(store, "Old."), approved(store, "Undone.")
+    with staging_area_written_back(store):
+        store.history.undo(OPERATOR)
+        corrected(store, old, "New.")
+    commit(store, *options)
+    assert (recalled(store), store.conflicts.open()) == (["New."], [])
+    assert state(store, undone) is State.DRAFT
 
 
 def test_a_commit_of_named_paths_and_then_one_of_everything(store):
