@@ -15,7 +15,7 @@ from store.errors import NotAllowedError, UnavailableError
 from store.hooks import events
 from store.hooks.actions import Action, Mutate, RecallSelect, Redirect, Reject, ThoughtPatch
 from store.hooks.context import TrailContext
-from store.hooks.entries import GUARDS, Point
+from store.hooks.entries import GUARDS, RECALLS, UNTRUSTED, Point
 from store.hooks.feedback import Feedback, fit_to_send
 from store.hooks.hook import Hook
 from store.hooks.runner import TimedOutError
@@ -29,7 +29,6 @@ from store.records.record import Record
 log = logging.getLogger(__name__)
 
 _MOST_MUTATIONS = 5
-_RECALLS = (Point.ON_RECALL, Point.ON_RECALL_MIX)
 
 
 class _State(NamedTuple):
@@ -39,7 +38,9 @@ class _State(NamedTuple):
 
 
 class Chain:
-    def __init__(self, engine: Engine, actor: Actor, hooks: Sequence[Hook]) -> None:
+    def __init__(self, engine: Engine, actor: Actor, hooks: Sequence[Hook], *, verdict: bool) -> None:
+        """A `verdict` is an operator's, which no hook stops by failing."""
+        self._verdict = verdict
         self.feedback = Feedback()
         self._engine = engine
         self._actor = actor
@@ -127,7 +128,7 @@ class Chain:
 
     def _failed(self, hook: Hook, point: Point, error: Exception) -> None:
         cause = hook.explained(error, point)
-        if hook.entry.closed and point in (*GUARDS, *_RECALLS):
+        if hook.entry.closed and not self._verdict and point in (*GUARDS, *RECALLS):
             raise closed_failure(hook, cause) from None
         # A recall over many trails waits for a hanging hook only once.
         if isinstance(error, TimedOutError):
@@ -138,7 +139,7 @@ class Chain:
         records, feedback, ended_by = state
         for action in actions:
             feedback = feedback.noting(action)
-            if isinstance(action, RecallSelect) and point in _RECALLS:
+            if isinstance(action, RecallSelect) and point in RECALLS:
                 by_id = {record.id: record for record in reversed(records)}
                 records = [by_id[each] for each in dict.fromkeys(action.ordered_ulids) if each in by_id]
             elif point not in GUARDS:
@@ -179,10 +180,16 @@ class Chain:
 
 
 def closed_failure(hook: Hook, cause: str) -> UnavailableError:
+    if hook.entry.problem == UNTRUSTED:
+        next_step = "Ask an operator to read it and run `fava-tui trust` on this machine, then try again."
+    elif hook.entry.problem:
+        next_step = "Ask an operator to mend its file or its entry in config.yaml, and to commit that."
+    else:
+        next_step = (
+            "Try again, or ask an operator to mend it in config.yaml; the server's log has the details."
+        )
     return UnavailableError(
-        f"The hook {hook.entry.name} is required, and failed: {cause}.",
-        "Try again, or ask an operator to mend it in config.yaml; the server's log has the details.",
-        code="hook_failed",
+        f"The hook {hook.entry.name} is required, and failed: {cause}.", next_step, code="hook_failed"
     )
 
 

@@ -28,6 +28,8 @@ class Point(StrEnum):
 
 
 GUARDS = (Point.BEFORE_SAVE, Point.BEFORE_PROPOSE)
+RECALLS = (Point.ON_RECALL, Point.ON_RECALL_MIX)
+UNTRUSTED = "it is new or has changed, and is not trusted on this machine"
 
 
 class HookError(Exception):
@@ -93,13 +95,22 @@ def read_entries(listed: object) -> list[Entry]:
 
 def _entry(number: int, fields: object) -> Entry:
     if not isinstance(fields, dict):
-        return Entry(name=f"number {number}").failing("it must be a mapping with module or path")
+        entry = Entry(name=f"number {number}", closed="closed" in str(fields).lower())
+        return entry.failing("it must be a mapping with module or path")
     source = fields.get("module") or fields.get("path")
     # A misspelt fail_mode was not meant to be the default.
     fail_mode = str(fields.get("fail_mode") or "open").strip().lower()
-    entry = Entry(name=quoted(str(source)) if source else f"number {number}", closed=fail_mode != "open")
+    misspelt = "fail_mode" not in fields and "closed" in (str(each).lower() for each in fields.values())
+    entry = Entry(
+        name=quoted(str(source)) if source else f"number {number}",
+        closed=misspelt or fail_mode != "open",
+        # Stands if the points cannot be read.
+        points=(*GUARDS, *RECALLS) if "recal" in str(fields.get("points")).lower() else (),
+    )
     try:
         entry = replace(entry, points=_points(fields.get("points")))
+        if misspelt:
+            raise HookError("the key for closed is spelt fail_mode")
         if fail_mode not in ("open", "closed"):
             raise HookError("fail_mode must be open or closed")
         if bool(fields.get("module")) == bool(fields.get("path")):

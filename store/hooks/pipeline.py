@@ -8,7 +8,7 @@ from store.actors import Actor
 from store.config import CONFIG_FILE
 from store.engine import Engine
 from store.errors import InvalidInputError
-from store.hooks.entries import HookError, Point
+from store.hooks.entries import UNTRUSTED, HookError, Point
 from store.hooks.protocols.catalog import PROTOCOLS, Protocol
 from store.hooks.roster import Member, Roster, roster_at
 from store.lifecycle.recall import Query
@@ -55,16 +55,22 @@ class Hooks:
             except HookError as error:
                 from store.hooks.chain import closed_failure
 
-                if hook.entry.closed:
+                entry = hook.entry
+                if not entry.closed:
+                    warnings.append(f"Hook {entry.name} is skipped: {error}.")
+                elif entry.problem == UNTRUSTED and Point.ON_STARTUP not in entry.points:
+                    # Trust takes effect without a restart, and until then each refusal says what to do.
+                    warnings.append(f"Hook {entry.name} refuses what it guards: {error}.")
+                else:
                     raise closed_failure(hook, str(error)) from None
-                warnings.append(f"Hook {hook.entry.name} is skipped: {error}.")
         return warnings
 
-    def before_save(self, actor: Actor, draft: Record) -> Outcome:
-        return self._guard(Point.BEFORE_SAVE, actor, draft)
+    def before_save(self, actor: Actor, draft: Record, *, verdict: bool = False) -> Outcome:
+        """In an operator's `verdict` a hook may still reject, but one that fails is skipped."""
+        return self._guard(Point.BEFORE_SAVE, actor, draft, verdict)
 
-    def before_propose(self, actor: Actor, record: Record) -> Outcome:
-        return self._guard(Point.BEFORE_PROPOSE, actor, record)
+    def before_propose(self, actor: Actor, record: Record, *, verdict: bool = False) -> Outcome:
+        return self._guard(Point.BEFORE_PROPOSE, actor, record, verdict)
 
     def after_save(self, actor: Actor, record: Record) -> dict[str, Any] | None:
         return self._tell(Point.AFTER_SAVE, actor, record)
@@ -126,8 +132,8 @@ class Hooks:
                 f"Cannot set up SECOM: {error}.", "Correct its entry in config.yaml.", code="invalid_config"
             ) from error
 
-    def _guard(self, point: Point, actor: Actor, record: Record) -> Outcome:
-        if not (chain := self._chain(actor)):
+    def _guard(self, point: Point, actor: Actor, record: Record, verdict: bool) -> Outcome:
+        if not (chain := self._chain(actor, verdict=verdict and actor.operator)):
             return Outcome(record, None)
         return Outcome(chain.guard(point, record), chain.feedback.as_dict())
 
@@ -139,12 +145,12 @@ class Hooks:
         chain.tell(point, record, original)
         return chain.feedback.as_dict()
 
-    def _chain(self, actor: Actor) -> "Chain | None":
+    def _chain(self, actor: Actor, *, verdict: bool = False) -> "Chain | None":
         if not (hooks := self._running()):
             return None
         from store.hooks.chain import Chain
 
-        return Chain(self._engine, actor, hooks)
+        return Chain(self._engine, actor, hooks, verdict=verdict)
 
     def _running(self) -> "list[Hook]":
         """A hook whose code and settings have not changed stays loaded, and keeps its state."""

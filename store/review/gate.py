@@ -179,7 +179,7 @@ class Gate:
         is_reviewed: bool = False,
     ) -> Saved:
         draft = rehearse(self._engine, actor, prepare)
-        hooked, feedback = self.hooks.before_save(actor, draft)
+        hooked, feedback = self.hooks.before_save(actor, draft, verdict=is_reviewed)
         # An operator approves the very text that they wrote, so a hook may refuse it but not change it.
         stored = transact(
             self._engine, actor, lambda work: store(work, draft if is_reviewed else hooked), label
@@ -192,7 +192,7 @@ class Gate:
             by_person or _is_advised(record) or not self._goes_to_a_model(record)
         ):
             return Outcome(record, None)
-        return self.hooks.before_propose(actor, record)
+        return self.hooks.before_propose(actor, record, verdict=by_person)
 
     def _goes_to_a_model(self, record: Record) -> bool:
         with contextlib.suppress(InvalidInputError):
