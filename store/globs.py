@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
-from functools import lru_cache
+from collections.abc import Iterable
 
+from store import wildcards
 from store.errors import InvalidInputError
 from store.text import quoted
 
@@ -12,7 +12,6 @@ _WILDCARD = re.compile(r"[*?\[{]")
 _NOT_RELATIVE = re.compile(r"\s*([/\\]|[A-Za-z]:|~[/\\])")
 _LONGEST = 500
 _MOST_STARS = 12
-_MOST_ALTERNATIVES = 64
 
 
 def normalised(path: str) -> str:
@@ -44,8 +43,10 @@ def checked(pattern: str) -> str:
         cause = "it is empty, too long or has too many wildcards"
     elif glob.startswith(("!", "../")) or glob == ".." or re.match(r"[A-Za-z]:/", glob):
         cause = "it must be relative to the project, inside it, and not negated"
-    elif glob.count("[") != glob.count("]") or glob.count("{") != glob.count("}") or _matcher(glob) is None:
-        cause = "its brackets do not pair up, or give too many alternatives"
+    elif glob.count("[") != glob.count("]") or glob.count("{") != glob.count("}"):
+        cause = "its brackets do not pair up"
+    elif not wildcards.is_within_limits(glob[literal_start(glob).rfind("/") + 1 :]):
+        cause = f"it has too many alternatives; {wildcards.LIMITS}"
     else:
         return glob
     raise InvalidInputError(
@@ -67,35 +68,19 @@ def matches(glob: str, path: str) -> bool:
     start = literal_start(glob)
     if start == glob or not path.startswith(start):
         return False
-    # A matcher is slow to compile, and without their leading folders many globs share one.
+    # Without their leading folders, many globs are the same one, which is read only once.
     folders = start.rfind("/") + 1
-    if glob[folders:] == "**":
-        return True
-    matcher = _matcher(glob[folders:])
-    return matcher is not None and matcher(path[folders:])
+    return glob[folders:] == "**" or wildcards.matches(glob[folders:], path[folders:])
 
 
 def reaches_into(glob: str, folder: str) -> bool:
     """Whether a file in the folder, or below it, could match."""
-    *leading, last = glob.split("/")
-    if last == "**":
-        leading.append(last)
-    return any(matches("/".join(leading[: end + 1]), folder.rstrip("/")) for end in range(len(leading)))
+    inside, start = folder.rstrip("/") + "/", literal_start(glob)
+    if glob.startswith(inside):
+        return True
+    folders = start.rfind("/") + 1
+    return inside.startswith(start) and wildcards.may_continue(glob[folders:], inside[folders:])
 
 
 def any_matches(globs: Iterable[str], path: str) -> bool:
     return any(matches(glob, path) for glob in globs)
-
-
-@lru_cache(maxsize=8192)
-def _matcher(glob: str) -> Callable[[str], bool] | None:
-    from wcmatch import _wcparse  # Slow to load.
-    from wcmatch import glob as wcglob
-
-    if glob.count("*") > _MOST_STARS:
-        return None
-    flags = wcglob.GLOBSTAR | wcglob.BRACE | wcglob.DOTGLOB | wcglob.CASE | wcglob.FORCEUNIX
-    try:
-        return wcglob.compile(glob, flags=flags, limit=_MOST_ALTERNATIVES).match
-    except _wcparse.PatternLimitException:
-        return None

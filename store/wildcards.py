@@ -1,0 +1,149 @@
+"""Matching a path against a pattern, in one step for each part of the pattern.
+
+Agents write the patterns, and glob libraries turn them into regular expressions, which are slow to compile
+and can backtrack for minutes. Here one integer holds, as its bits, every place in the path that the pattern
+so far can reach, so nothing is compiled and nothing is tried twice.
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+_MOST_BRACES = 16
+_MOST_ALTERNATIVES = 64
+_MOST_CHARACTERS = 4096
+LIMITS = f"braces may give {_MOST_ALTERNATIVES}, with {_MOST_CHARACTERS:,} characters in all"
+
+_PART = re.compile(
+    r"(?<![^/])\*\*(?:/|\Z)|\*|\?|\[[!^]?+\]?+(?:\[:\w+:\]|\\.|[^\]/])*+\]|\\.|[^*?\[\\/]+|.", re.DOTALL
+)
+_RANGE = re.compile(r"\\?(.)(?:-\\?(.))?", re.DOTALL)
+_CLASS_NAME = re.compile(r"\[:(\w+):\]")
+_CLASSES = {
+    "alnum": "0-9A-Za-z",
+    "alpha": "A-Za-z",
+    "ascii": "\0-\x7f",
+    "blank": " \t",
+    "cntrl": "\0-\x1f\x7f",
+    "digit": "0-9",
+    "graph": "!-~",
+    "lower": "a-z",
+    "print": " -~",
+    "punct": "!-/:-@[-`{-~",
+    "space": " \t-\r",
+    "upper": "A-Z",
+    "word": "0-9A-Za-z_",
+    "xdigit": "0-9A-Fa-f",
+}
+# Only as a whole segment. Elsewhere each star is a part of its own.
+_ANY_FOLDERS, _ANYTHING = "**/", "**"
+
+
+class _Alternative(NamedTuple):
+    parts: list[str]
+    # Most paths lack it, which is quicker to see than that they do not match.
+    longest_literal: str
+
+
+class _Path:
+    """Bit `n` of a set of places stands for the place before character `n`."""
+
+    def __init__(self, text: str) -> None:
+        self.end = 1 << len(text)
+        self._before: dict[str, int] = {}
+        for at, character in enumerate(text):
+            self._before[character] = self._before.get(character, 0) | 1 << at
+        self._characters = sorted(self._before)
+        self._before_earlier = [0, *accumulate(map(self._before.__getitem__, self._characters))]
+        self._slashes = self._before.get("/", 0)
+        self._others = (self.end - 1) & ~self._slashes
+
+    def walk(self, parts: list[str]) -> Iterator[int]:
+        """The places that can be reached before each part, and after the last."""
+        yield (places := 1)
+        for part in parts:
+            yield (places := self._after(part, places))
+            if not places:
+                return
+
+    def _after(self, part: str, places: int) -> int:
+        if part in (_ANY_FOLDERS, _ANYTHING):
+            later = (2 * self.end - 1) & -(places & -places)
+            return later if part == _ANYTHING else places | later & self._slashes << 1
+        if part == "*":
+            # The carry of the sum runs from each place to the end of its segment.
+            return places | ((places & self._others) + self._others) ^ self._others
+        if part == "?":
+            return (places & self._others) << 1
+        if part[0] == "[" and len(part) > 1:
+            return (places & self._before_any_of(part[1:-1])) << 1
+        for character in part.removeprefix("\\"):
+            places = (places & self._before.get(character, 0)) << 1
+        return places
+
+    def _before_any_of(self, members: str) -> int:
+        is_negated, places = members[0] in "!^", 0
+        for first, last in _ranges(members[is_negated:]):
+            start, stop = bisect_left(self._characters, first), bisect_right(self._characters, last)
+            places |= self._before_earlier[stop] & ~self._before_earlier[start]
+        return self._others & (~places if is_negated else places)
+
+
+_path = lru_cache(maxsize=2048)(_Path)
+
+
+def matches(pattern: str, path: str) -> bool:
+    """`*`, `?` and `[...]` stay within a segment, and `**` spans any number.
+
+    A pattern past the limits matches nothing.
+    """
+    for parts, literal in _alternatives(pattern):
+        if literal in path:
+            *_, places = (walked := _path(path)).walk(parts)
+            if places & walked.end:
+                return True
+    return False
+
+
+def may_continue(pattern: str, start: str) -> bool:
+    """Whether a path that begins with `start` could match."""
+    walked = _path(start)
+    return any(places & walked.end for parts, _ in _alternatives(pattern) for places in walked.walk(parts))
+
+
+def is_within_limits(pattern: str) -> bool:
+    return bool(_alternatives(pattern))
+
+
+@lru_cache(maxsize=2048)
+def _alternatives(pattern: str) -> list[_Alternative]:
+    found = []
+    for text in _expanded(pattern):
+        parts = _PART.findall(text)
+        literals = (part for part in parts if part[0] not in "*?[\\")
+        found.append(_Alternative(parts, max(literals, key=len, default="")))
+    return found
+
+
+def _expanded(pattern: str) -> list[str]:
+    """Empty past the limits."""
+    if len(pattern) > _MOST_CHARACTERS or pattern.count("{") > _MOST_BRACES:
+        return []
+    if "{" not in pattern:
+        return [pattern]
+    import bracex
+
+    try:
+        texts = bracex.expand(pattern, keep_escapes=True, limit=_MOST_ALTERNATIVES)
+    except (bracex.ExpansionLimitException, OverflowError, ValueError):
+        return []
+    return texts if sum(map(len, texts)) <= _MOST_CHARACTERS else []
+
+
+@lru_cache(maxsize=8192)
+def _ranges(members: str) -> set[tuple[str, str]]:
+    spelt_out = _CLASS_NAME.sub(lambda name: _CLASSES.get(name[1], ""), members)
+    return {(first, last or first) for first, last in _RANGE.findall(spelt_out)}
