@@ -43,7 +43,7 @@ def _conform(value: Any, schema: Schema, name: str) -> Any:
     """Models send lists as JSON in a string or as one bare item, and numbers in quotes. Text stays text."""
     kind = schema["type"]
     if isinstance(value, str) and kind != "string":
-        value = _unquoted(value, kind)
+        value = _unquoted(value, kind, name)
     if kind == "array":
         items = value if isinstance(value, list) else [value]
         return [_conform(item, schema["items"], name) for item in items if item is not None]
@@ -72,11 +72,14 @@ def _conform_mapping(value: dict[str, Any], schema: Schema, name: str) -> dict[s
     }
 
 
-def _unquoted(value: str, kind: str) -> Any:
+def _unquoted(value: str, kind: str, name: str) -> Any:
     if kind in ("array", "object") and not value.strip():
         return [] if kind == "array" else {}
     try:
         parsed = json.loads(value.lower() if kind == "boolean" else value)
+        json.dumps(parsed, ensure_ascii=False).encode()
+    except UnicodeEncodeError:
+        raise _invalid(f"{name} holds a lone surrogate, which is half of a character.") from None
     except (ValueError, RecursionError):
         return value
     # A bare tag such as 1.10 parses as JSON too.

@@ -21,6 +21,10 @@ class RefusedError(Exception):
         self.response = JSONResponse({"error": code, "error_description": message}, status, headers)
 
 
+def too_large() -> RefusedError:
+    return RefusedError(413, "limit_exceeded", f"The request is over the limit of {limits.REQUEST}.")
+
+
 class Identified(AuthenticatedUser):
     """The SDK ties each session to the user that opened it, and refuses it to any other."""
 
@@ -51,7 +55,7 @@ class Gate:
             raise RefusedError(401, "invalid_token", "Send a bearer token from `fava-tui agents add NAME`.")
         length = headers.get("content-length", "0")
         if length.isdecimal() and int(length) > limits.REQUEST.most:
-            raise RefusedError(413, "limit_exceeded", f"The request is over the limit of {limits.REQUEST}.")
+            raise too_large()
         return Identified(actor)
 
 

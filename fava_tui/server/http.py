@@ -1,5 +1,6 @@
 """Streamable HTTP at `/mcp`, for any number of clients, each with the identity of its token."""
 
+import codecs
 import errno
 import os
 import signal
@@ -14,12 +15,14 @@ import anyio.to_thread
 import uvicorn
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.datastructures import Headers
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from fava_tui.server import messages
 from fava_tui.server.connections import Connections
 from fava_tui.server.dispatch import Caller, Context, build_server
-from fava_tui.server.gate import Gate, RefusedError
+from fava_tui.server.gate import Gate, RefusedError, too_large
 from store import Actor, Query, Store, StoreError, UnavailableError, limits
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -95,12 +98,36 @@ def _routes(
             return RefusedError(503, "unavailable", "The server cannot read its tokens.").response
         if scope["method"] == "DELETE" and (session := headers.get(_SESSION_HEADER)):
             await anyio.to_thread.run_sync(connections.end, scope["user"].actor, session)
-        return sessions.handle_request
+        return (
+            partial(_post, sessions.handle_request) if scope["method"] == "POST" else sessions.handle_request
+        )
 
     async def application(scope: Scope, receive: Receive, send: Send) -> None:
         await (await route(scope))(scope, receive, send)
 
     return application
+
+
+async def _post(handle: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
+    """Only a message that can be read is handed on."""
+    received = bytearray()
+    try:
+        async for chunk in Request(scope, receive).stream():
+            received += chunk
+            if len(received) > limits.REQUEST.most:
+                return await too_large().response(scope, receive, send)
+    except ClientDisconnect:
+        return None
+    body = bytes(received).removeprefix(codecs.BOM_UTF8)
+    if refusal := await anyio.to_thread.run_sync(messages.refusal_of, body):
+        reply = refusal.model_dump(mode="json", by_alias=True, exclude_unset=True)
+        return await JSONResponse(reply, 400)(scope, receive, send)
+    unread: list[Message] = [{"type": "http.request", "body": body}]
+
+    async def receive_again() -> Message:
+        return unread.pop() if unread else await receive()
+
+    return await handle(scope, receive_again, send)
 
 
 async def _health(store: Store) -> JSONResponse:
