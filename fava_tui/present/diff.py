@@ -1,26 +1,27 @@
 """The difference between two texts, line by line, with the changed words marked."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from functools import cache
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
 from rich.console import Console, ConsoleOptions, RenderResult
+from rich.segment import Segment
 from rich.text import Text
 
-from fava_tui.present.blocks import Hanging
-from fava_tui.present.text import cell, safe
+from fava_tui.present.blocks import Hanging, joined
+from fava_tui.present.text import marked, safe
+from store.differences import stretches
 
 # A spelled-out hidden character, one CJK character, a word, blanks, or any other single character.
 _TOKEN = re.compile(r"<U\+[0-9A-F]+>|[\u2e80-\u9fff\uac00-\ud7af]|[^\W\u2e80-\u9fff\uac00-\ud7af]+|\s+|.")
-# difflib is quadratic, so past this many comparisons the whole middle is marked as changed.
-_MOST_COMPARISONS = 4_000_000
+# Past so much changed text, lines are still marked but their words are not, which keeps the page quick.
+_MOST_CHARACTERS_MARKED = 40_000
+_MOST_HUNKS_MARKED = 500
 _CONTEXT_LINES = 3
 _NARROWEST_SPLIT = 50
-
-Opcode = tuple[str, int, int, int, int]
 
 
 class Hunk(NamedTuple):
@@ -40,71 +41,67 @@ class Diff:
     fold_unchanged: bool = False
 
     def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        width = options.max_width
+        yield joined(self._lines(console, options.max_width))
+
+    def _lines(self, console: Console, width: int) -> Iterator[list[Segment]]:
         for hunk in hunks(self.old, self.new, self.fold_unchanged):
             old = _signed("-" if hunk.changed else " ", "removed", hunk.old)
             new = _signed("+" if hunk.changed else " ", "added", hunk.new)
             if self.side_by_side and width >= _NARROWEST_SPLIT:
                 yield from _columns(console, old, new, width)
-            else:
-                yield from filter(None, (old, new) if hunk.changed else (new,))
+                continue
+            for side in filter(None, (old, new) if hunk.changed else (new,)):
+                yield from side.lines(console, width)
 
 
 def hunks(old: str, new: str, fold_unchanged: bool = False) -> Iterator[Hunk]:
     old_lines, new_lines = (safe(text).plain.split("\n") if text else [] for text in (old, new))
-    for kind, old_start, old_end, new_start, new_end in _opcodes(old_lines, new_lines):
-        before, after = old_lines[old_start:old_end], new_lines[new_start:new_end]
-        if kind != "equal":
-            yield _changed("\n".join(before) if before else None, "\n".join(after) if after else None)
+    characters_left, hunks_left = _MOST_CHARACTERS_MARKED, _MOST_HUNKS_MARKED
+    for changed, in_old, in_new in stretches(old_lines, new_lines):
+        before, after = old_lines[in_old], new_lines[in_new]
+        if not changed:
+            same = _folded(after) if fold_unchanged else marked("\n".join(after))
+            yield Hunk(False, same, same)
             continue
-        same = safe("\n".join(after))
-        if fold_unchanged and (folded := len(after) - 2 * _CONTEXT_LINES) > _CONTEXT_LINES:
-            head, tail = (safe("\n".join(part)) for part in (after[:_CONTEXT_LINES], after[-_CONTEXT_LINES:]))
-            same = Text.assemble(head, (f"\n⋯ {folded} unchanged lines\n", "muted"), tail)
-        yield Hunk(False, same, same)
+        removed = marked("\n".join(before), "removed") if before else None
+        added = marked("\n".join(after), "added") if after else None
+        if removed and added and hunks_left and (size := len(removed) + len(added)) <= characters_left:
+            characters_left, hunks_left = characters_left - size, hunks_left - 1
+            _mark_words(removed, added)
+        yield Hunk(True, removed, added)
 
 
-def _changed(old: str | None, new: str | None) -> Hunk:
-    before = None if old is None else safe(old, "removed")
-    after = None if new is None else safe(new, "added")
-    if before is not None and after is not None:
-        old_words, new_words = _TOKEN.findall(before.plain), _TOKEN.findall(after.plain)
-        old_at, new_at = ([0, *accumulate(map(len, words))] for words in (old_words, new_words))
-        for kind, old_start, old_end, new_start, new_end in _opcodes(old_words, new_words):
-            # A blank or comma that two rewritten phrases happen to share would only chop the mark up.
-            between = 0 < old_start < old_end < len(old_words)
-            if kind != "equal" or (between and not any(map(str.isalnum, old_words[old_start:old_end]))):
-                before.stylize_before("removed.word", old_at[old_start], old_at[old_end])
-                after.stylize_before("added.word", new_at[new_start], new_at[new_end])
-    return Hunk(True, before, after)
+def _folded(lines: list[str]) -> Text:
+    if (folded := len(lines) - 2 * _CONTEXT_LINES) <= _CONTEXT_LINES:
+        return marked("\n".join(lines))
+    head, tail = (marked("\n".join(part)) for part in (lines[:_CONTEXT_LINES], lines[-_CONTEXT_LINES:]))
+    return Text.assemble(head, (f"\n⋯ {folded} unchanged lines\n", "muted"), tail)
 
 
-def _opcodes(old: Sequence[str], new: Sequence[str]) -> list[Opcode]:
-    head = _common_start(old, new)
-    tail = _common_start(old[head:][::-1], new[head:][::-1])
-    old_end, new_end = len(old) - tail, len(new) - tail
-    middle: list[Opcode] = [("replace", head, old_end, head, new_end)]
-    if (old_end - head) * (new_end - head) <= _MOST_COMPARISONS:
-        matcher = SequenceMatcher(None, old[head:old_end], new[head:new_end], autojunk=new_end - head > 400)
-        middle = [
-            (kind, a + head, b + head, c + head, d + head) for kind, a, b, c, d in matcher.get_opcodes()
-        ]
-    every = [("equal", 0, head, 0, head), *middle, ("equal", old_end, len(old), new_end, len(new))]
-    return [opcode for opcode in every if opcode[1] < opcode[2] or opcode[3] < opcode[4]]
-
-
-def _common_start(old: Sequence[str], new: Sequence[str]) -> int:
-    return next(
-        (at for at, (a, b) in enumerate(zip(old, new, strict=False)) if a != b), min(len(old), len(new))
-    )
+def _mark_words(before: Text, after: Text) -> None:
+    old_words, new_words = _TOKEN.findall(before.plain), _TOKEN.findall(after.plain)
+    old_at, new_at = ([0, *accumulate(map(len, words))] for words in (old_words, new_words))
+    for changed, old, new in stretches(old_words, new_words):
+        # A blank or comma that two rewritten phrases happen to share would only chop the mark up.
+        between = 0 < old.start < old.stop < len(old_words)
+        if changed or (between and not any(map(str.isalnum, old_words[old]))):
+            before.stylize_before("removed.word", old_at[old.start], old_at[old.stop])
+            after.stylize_before("added.word", new_at[new.start], new_at[new.stop])
 
 
 def _signed(sign: str, style: str, text: Text | None) -> Hanging | None:
-    return None if text is None else Hanging(Text(f"{sign} ", style), text)
+    return None if text is None else Hanging(_margin(sign, style), text)
 
 
-def _columns(console: Console, old: Hanging | None, new: Hanging | None, width: int) -> Iterator[Text]:
-    half = (width - 3) // 2
+@cache
+def _margin(sign: str, style: str) -> Text:
+    return Text(f"{sign} ", style)
+
+
+def _columns(
+    console: Console, old: Hanging | None, new: Hanging | None, width: int
+) -> Iterator[list[Segment]]:
+    half, rule = (width - 3) // 2, Segment(" │ ", console.get_style("rule", default="none"))
     left, right = (side.lines(console, half) if side else () for side in (old, new))
-    for old_line, new_line in zip_longest(left, right, fillvalue=Text()):
-        yield Text.assemble(cell(old_line, half), (" │ ", "rule"), new_line, no_wrap=True)
+    for old_line, new_line in zip_longest(left, right):
+        yield [*Segment.adjust_line_length(old_line or [], half), rule, *(new_line or [])]

@@ -21,7 +21,12 @@ _MARKDOWN = (
 
 def safe(text: str, style: str = "") -> Text:
     """Written text as it was written, with hidden characters spelled out and marked."""
-    return _marked(Text(visible(text).expandtabs(4), style))
+    return marked(visible(text).expandtabs(4), style)
+
+
+def marked(text: str, style: str = "") -> Text:
+    """For a part of a text that `safe` has already spelled out."""
+    return _marked(Text(text, style))
 
 
 def line(text: str, style: str = "") -> Text:
