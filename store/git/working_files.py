@@ -3,7 +3,7 @@
 import contextlib
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from store.errors import ConflictError
@@ -16,9 +16,10 @@ class WorkingFiles:
         self._repository = repository
         self._root = root.resolve()
 
-    def refuse_if_edited(self, changes: Iterable[FileChange]) -> None:
+    def refuse_if_edited(self, changes: Collection[FileChange]) -> None:
+        removed = {self._root / change.path for change in changes if change.new is None}
         for change in changes:
-            if not self._may_replace(change):
+            if not (self._may_replace(change) or (change.old is None and self._makes_way(change, removed))):
                 raise ConflictError(
                     f"{one_line(change.path)} has changes that are not committed.",
                     "Commit them, or discard them with `git restore`, then try again.",
@@ -61,6 +62,13 @@ class WorkingFiles:
         except (IsADirectoryError, NotADirectoryError):
             return False
         return self._is_version(found, change.old) or self._is_version(found, change.new)
+
+    def _makes_way(self, change: FileChange, removed: set[Path]) -> bool:
+        """Whether a new file is blocked only by a file or a folder that the same commit removes."""
+        file = self._root / change.path
+        if file.is_dir() and not file.is_symlink():
+            return all(each in removed or each.is_dir() for each in file.rglob("*"))
+        return not removed.isdisjoint(file.parents)
 
     def _is_version(self, found: bytes, blob: Blob | None) -> bool:
         if blob is None or not blob.is_file or not self._repository.has(blob.id):

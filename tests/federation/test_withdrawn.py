@@ -265,3 +265,26 @@ def test_a_digest_holds_under_any_part_of_the_id(store):
 
 def test_a_trail_cannot_take_a_files_name(store):
     assert refusal(store, draft, store, "Text.", "acme/Trust-Gate-Prompt.md/deeper").code == "invalid_trail"
+
+
+@pytest.mark.parametrize("first", [0, 1])
+def test_a_file_and_a_trail_of_one_name_do_not_stop_a_sync(store, clone, first):
+    other, name = clone(), "acme/trust-gate-prompt.md"
+    commit_by_hand(store, record_file("OLD", "A draft.", trail=name, validation_status="proposed"))
+    commit_by_hand(other, {f"trails/{name}": "Be strict."})
+    assert_either_order_agrees(store, other)
+    converge(*((store, other) if first else (other, store)))
+    [conflict] = other.conflicts.open()
+    other.conflicts.keep(OPERATOR, conflict.sides[0].id)
+    converge(store, other)
+    assert (store.path / "trails" / name).read_text() == "Be strict."
+    assert [(row.draft.title, row.draft.trail) for row in store.desk.queue()] == [("A draft.", f"{name}-1")]
+
+
+def test_a_verdict_that_a_person_dropped_and_put_back_can_still_be_undone(store):
+    repeal(store)
+    repealing = store.tip
+    revert(store)
+    revert(store)
+    store.history.undo(OPERATOR, repealing)
+    assert (recalled(store), served_afresh(store), store.conflicts.open()) == (["Bad."], ["Bad."], [])
