@@ -72,10 +72,11 @@ def merged_files(shelf: Shelf, ours: str, theirs: str, progress: Progress) -> Fi
 def _work(shelf: Shelf, base: str | None, tip: str, edits: Mapping[str, _Edit]) -> crossed.MachineWork:
     repository = shelf.repository
     undone = [
-        record
+        pair.before.record
         for commit in map(repository.commit, repository.commits_between(base, tip))
         if (message := Message.parse(commit.message)) and message.action in (Action.UNDO, Action.ROLLBACK)
-        for record in commit_check.undone_approvals(shelf, commit)
+        for pair in commit_check.changed_by(shelf, commit)
+        if pair.before and pair.loses_approval
     ]
     return crossed.MachineWork(
         changes={

@@ -27,6 +27,12 @@ class Pair(NamedTuple):
     def records(self) -> tuple[Record | None, Record | None]:
         return _record(self.before), _record(self.after)
 
+    @property
+    def loses_approval(self) -> bool:
+        return withdrawal.was_approved(_record(self.before)) and not withdrawal.was_approved(
+            _record(self.after)
+        )
+
 
 class Found(NamedTuple):
     setback: Setback
@@ -56,14 +62,8 @@ def pairs(shelf: Shelf, changes: Iterable[FileChange]) -> dict[str, Pair]:
     return {each: Pair(before.get(each), after.get(each)) for each in sorted({*before, *after})}
 
 
-def undone_approvals(shelf: Shelf, commit: Commit) -> list[Record]:
-    """For an undo or a rollback: the records whose approval it took back, as they were before it."""
-    changed = pairs(shelf, record_changes(shelf, next(iter(commit.parents), None), commit.id))
-    return [
-        before
-        for before, after in (pair.records for pair in changed.values())
-        if before and before.was_approved and not withdrawal.was_approved(after)
-    ]
+def changed_by(shelf: Shelf, commit: Commit) -> list[Pair]:
+    return list(pairs(shelf, record_changes(shelf, next(iter(commit.parents), None), commit.id)).values())
 
 
 def setbacks_in_merge(shelf: Shelf, commit: Commit, source: Source) -> Iterator[Found]:

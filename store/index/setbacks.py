@@ -38,7 +38,11 @@ CREATE INDEX setbacks_by_holder ON setbacks (holder_id);
 CREATE INDEX open_setbacks ON setbacks (open) WHERE open;
 -- The commits that undo or settle another.
 CREATE TABLE answers (commit_id TEXT NOT NULL, target TEXT NOT NULL);
-CREATE TABLE undone (commit_id TEXT NOT NULL, file_name TEXT NOT NULL, fingerprint TEXT NOT NULL);
+-- Each record as an undo or a rollback found it. `fingerprint` is set if that took back its approval.
+CREATE TABLE undone (
+    commit_id TEXT NOT NULL, record_id TEXT NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL, fingerprint TEXT
+);
+CREATE INDEX undone_by_record ON undone (record_id);
 CREATE INDEX undone_by_text ON undone (fingerprint);
 """
 TABLES = ("setbacks", "answers", "undone")
@@ -119,14 +123,16 @@ def _note_answers(db: Connection, shelf: Shelf, commit: Commit, message: Message
     for target in filter(None, (message.undoes, *message.settles)):
         db.execute("INSERT INTO answers VALUES (?, ?)", (commit.id, target))
     if message.action in (Action.UNDO, Action.ROLLBACK):
-        for record in commit_check.undone_approvals(shelf, commit):
-            row = (commit.id, _file_name(record.path), fingerprint(record.content))
-            db.execute("INSERT INTO undone VALUES (?, ?, ?)", row)
+        for pair in commit_check.changed_by(shelf, commit):
+            if found := pair.before:
+                text = fingerprint(found.record.content) if pair.loses_approval else None
+                row = (commit.id, found.record.id, *found.version, text)
+                db.execute("INSERT INTO undone VALUES (?, ?, ?, ?, ?)", row)
 
 
 def _setbacks_in(db: Connection, shelf: Shelf, commit: Commit, source: Source) -> Iterator[Found]:
     changes = commit_check.record_changes(shelf, commit.parents[0], commit.id)
-    undone = {name for (name,) in db.execute("SELECT file_name FROM undone")}
+    undone = {_file_name(path) for (path,) in db.execute("SELECT path FROM undone WHERE fingerprint NOTNULL")}
     twins = _closed_twins(db, [each.path for each in changes if each.new])
     if not any(each.old for each in changes):
         # A commit that only adds files may hold a whole store, and few of them need a look.
@@ -177,7 +183,8 @@ def _judge(db: Connection, shelf: Shelf, entries: list[Entry]) -> set[str]:
         ):
             is_open = False
         elif entry.kind is Setback.DROPPED:
-            is_open = not present or any(withdrawal.drops_a_verdict(lost, each) for each in present)
+            is_gone = any(withdrawal.drops_a_verdict(lost, each) for each in present) or not present
+            is_open = is_gone and not _was_put_back_and_undone(db, shelf, entry, lost)
         else:
             is_open = holder is not None
         holder_id = holder.id if holder else entry.record_id
@@ -187,6 +194,18 @@ def _judge(db: Connection, shelf: Shelf, entries: list[Entry]) -> set[str]:
         )
         affected |= {entry.record_id, entry.holder_id, holder_id}
     return affected
+
+
+def _was_put_back_and_undone(db: Connection, shelf: Shelf, entry: Entry, lost: Record | None) -> bool:
+    # To undo an operator's answer is to ask the question again.
+    if db.execute("SELECT 1 FROM answers WHERE target = ?", (entry.commit,)).fetchone():
+        return False
+    rows = db.execute("SELECT commit_id, path, blob FROM undone WHERE record_id = ?", (entry.record_id,))
+    return any(
+        shelf.repository.contains(commit, entry.commit)
+        and not withdrawal.drops_a_verdict(lost, shelf.reread(path, blob))
+        for commit, path, blob in rows.fetchall()
+    )
 
 
 def _holder_of_text(db: Connection, shelf: Shelf, record: Record) -> Record | None:
