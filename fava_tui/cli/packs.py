@@ -32,8 +32,10 @@ def pack(
     repo: Repo = None,
 ) -> None:
     """Print what an agent would be told about these files."""
-    root = find_project().root
+    root, own_trail = find_project()
     with opened(repo, as_of) as store:
+        if trail and trail != own_trail:
+            store.desk.require_trail(trail)
         trail = store.memory.trail_to_read(store.operator(), trail)
         made = store.memory.preview(trail, [_from_root(path, root) for path in paths or ()], task, budget)
     if as_json:

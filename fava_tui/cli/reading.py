@@ -1,10 +1,12 @@
 """Commands that show records."""
 
+import re
 from collections.abc import Sequence
 from enum import StrEnum
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from fava_tui.cli import output
 from fava_tui.cli.options import AsOf, Json, RecordId, Repo, opened
@@ -16,7 +18,10 @@ from store.text import counted
 
 commands = typer.Typer()
 
-_FILTER_HELP = "Words, and terms such as trail:acme, agent:NAME, state:rejected, tag:redis or batch:last."
+_FILTER_HELP = (
+    'Words, "exact text", and terms such as trail:acme, agent:NAME, approver:NAME, state:rejected, '
+    "tag:redis, file:src/app.py or batch:last. A minus before a term leaves its matches out."
+)
 _ID_COLUMN = 9
 
 
@@ -26,7 +31,13 @@ class GraphFormat(StrEnum):
     DOT = "dot"
 
 
-@commands.command()
+class _WithFilter(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """A blank before `-agent:x` keeps it from being read as the options `-a`, `-g` and so on."""
+        return super().parse_args(ctx, [re.sub(r'^(?=-(\w+:|"))', " ", each) for each in args])
+
+
+@commands.command(cls=_WithFilter)
 def pending(
     terms: Annotated[list[str] | None, typer.Argument(metavar="[FILTER]", help=_FILTER_HELP)] = None,
     as_json: Json = False,
@@ -81,7 +92,7 @@ def show(record_id: RecordId, as_json: Json = False, as_of: AsOf = None, repo: R
     )
 
 
-@commands.command()
+@commands.command(cls=_WithFilter)
 def search(
     terms: Annotated[list[str], typer.Argument(metavar="QUERY", help=_FILTER_HELP)],
     trail: Annotated[str | None, typer.Option(help="Only this trail and those below it.")] = None,

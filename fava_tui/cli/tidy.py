@@ -62,6 +62,8 @@ def duplicates(
 ) -> None:
     """Find approved records of one trail with the very same text, and retire all but one of each."""
     with opened(repo) as store:
+        for scope in scopes or ():
+            store.desk.require_trail(scope)
         chosen = (scopes or (), canonical or ())
         groups = (
             store.tidy.join_duplicates(store.operator(operator), *chosen)
@@ -83,6 +85,8 @@ def cleanup_empty_scopes(
 ) -> None:
     """Find trails that hold nothing, and remove them."""
     with opened(repo) as store:
+        for scope in scopes or ():
+            store.desk.require_trail(scope)
         tidy = store.tidy
         empty = (
             tidy.remove_empty_trails(store.operator(operator), scopes or ())

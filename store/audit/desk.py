@@ -13,7 +13,7 @@ from store.index.search import Found, Similar
 from store.index.selection import EVERYTHING, Selection
 from store.index.snapshot import Snapshot
 from store.lifecycle import lookup
-from store.lifecycle.filters import Filter
+from store.lifecycle.filters import Filter, trails_under
 from store.lifecycle.visibility import CURRENT
 from store.records.excerpt import DamagedFile, Excerpt
 from store.records.operation import Action
@@ -82,8 +82,9 @@ class Desk:
         def ask(snapshot: Snapshot) -> Found:
             selection = Filter.parse(filter_text).selection(snapshot, states)
             if trail:
-                among = snapshot.trails() if selection.trails is None else selection.trails
-                selection = replace(selection, trails=trails.under(trail, among))
+                below = trails_under(trail, snapshot.trails())
+                among = below if selection.trails is None else trails.under(trail, selection.trails)
+                selection = replace(selection, trails=among)
             if selection.substrings:
                 words, labels_only = " ".join(selection.substrings), replace(selection, substrings=())
                 return self._engine.semantic.ranked_page(snapshot, labels_only, words, limit)
@@ -96,6 +97,10 @@ class Desk:
         return self._engine.read(
             lambda snapshot: snapshot.newest_first(Selection(CURRENT, trails.named(trail, snapshot.trails())))
         )
+
+    def require_trail(self, name: str) -> None:
+        """Raises unless the store has this trail, or one below it."""
+        self._engine.read(lambda snapshot: trails_under(name, snapshot.trails()))
 
     def file_text(self, excerpt: Excerpt) -> str:
         return decoded(self._engine.repository.read(excerpt.blob))

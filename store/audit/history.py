@@ -2,7 +2,8 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from store import trails
@@ -14,7 +15,7 @@ from store.errors import InvalidInputError, NotFoundError
 from store.git.signing import Signature
 from store.index.history_index import Criteria, Timeline
 from store.index.snapshot import Snapshot
-from store.lifecycle.filters import Filter
+from store.lifecycle.filters import ACTION_KEYS, Filter, trails_under
 from store.lifecycle.transaction import Transaction, transact
 from store.records.operation import Action, Change, Operation, Version
 from store.records.record import Pointer, Record
@@ -65,21 +66,23 @@ class History:
         limit: int | None = None,
     ) -> list[Operation]:
         """Newest first. `trail` takes in those below it, and `record` is an id or a part of one."""
-        wanted = Filter.parse(filter_text)
-        wanted.refuse_keys_other_than("trail", "agent", "action", "since")
-        since = since or next(iter(wanted.values("since")), None)
+        wanted = Filter.parse(filter_text, ACTION_KEYS)
+        names_a_trail = trail or any(each.values("trail") for each in (wanted, *wanted.excluded))
+        present = self._engine.read(Snapshot.trails) if names_a_trail else []
 
         def ask(timeline: Timeline) -> list[Operation]:
-            criteria = Criteria(
-                trails=_trails(timeline, wanted, trail),
+            known = {*present, *timeline.trails()} if names_a_trail else set()
+            criteria = replace(
+                self._criteria(wanted, known),
                 record_ids=[_record_id(timeline, record)] if record else (),
                 actor=actor,
-                actor_parts=wanted.values("agent"),
-                actions=[Action(name) for name in wanted.starting_with("action", Action)],
-                since=parse_moment(since, self._engine.clock()) if since else None,
-                words=wanted.words[:30],
             )
-            return timeline.newest_first(criteria, -1 if limit is None else limit)
+            if trail:
+                criteria = replace(criteria, trails=_trails(trail, known))
+            if since:
+                criteria = replace(criteria, since=parse_moment(since, self._engine.clock()))
+            excluded = [self._criteria(each, known) for each in wanted.excluded]
+            return _newest_first(timeline, criteria, excluded, limit)
 
         return self._engine.history.read(ask)
 
@@ -190,15 +193,39 @@ class History:
         transact(self._engine, actor, lambda transaction: undo.rollback(transaction, operation))
         return operation
 
+    def _criteria(self, wanted: Filter, known_trails: Collection[str]) -> Criteria:
+        since = next(iter(wanted.values("since")), None)
+        return Criteria(
+            trails=wanted.trails(known_trails),
+            actor_parts=wanted.values("agent"),
+            actions=[Action(name) for name in wanted.starting_with("action", Action)],
+            since=parse_moment(since, self._engine.clock()) if since else None,
+            words=[*wanted.phrases, *wanted.words[:30]],
+        )
+
     def _load(self, version: Version | None) -> Record | None:
         return self._engine.shelf.reread(*version) if version else None
 
 
-def _trails(timeline: Timeline, wanted: Filter, trail: str | None) -> set[str] | None:
-    if trail is None:
-        return wanted.trails(timeline.trails()) if wanted.values("trail") else None
-    known = timeline.trails()
-    return set(trails.under(trail, known) or trails.matching(trail, known))
+def _trails(name: str, known: Collection[str]) -> list[str]:
+    return trails.under(name, known) or trails.matching(name, known) or trails_under(name, known)
+
+
+def _newest_first(
+    timeline: Timeline, criteria: Criteria, excluded: Sequence[Criteria], limit: int | None
+) -> list[Operation]:
+    """Reads further back until enough is left after the exclusions."""
+    size = -1 if limit is None else limit
+    while True:
+        found = timeline.newest_first(criteria, size)
+        kept = [
+            operation
+            for operation in found
+            if not any(timeline.newest_first(replace(each, commit=operation.commit)) for each in excluded)
+        ]
+        if limit is None or len(kept) >= limit or len(found) < size:
+            return kept[:limit]
+        size *= 4
 
 
 def _record_id(timeline: Timeline, reference: str) -> str:

@@ -19,6 +19,7 @@ from store.index.selection import Grant, Selection, Sight
 from store.index.snapshot import Snapshot
 from store.index.usage import PACK, RECALL, Served
 from store.lifecycle import intake, lookup, notes
+from store.lifecycle.filters import trails_under
 from store.lifecycle.notes import Noted, NoteFields, Promotion
 from store.lifecycle.transaction import transact
 from store.lifecycle.visibility import CURRENT, reach
@@ -165,7 +166,7 @@ class Memory:
         sight = notes.sight(self._engine, actor)
 
         def ask(snapshot: Snapshot) -> list[ListedNote]:
-            found = snapshot.newest_first(Selection(sight, trails.under(trail, snapshot.trails())))
+            found = snapshot.newest_first(Selection(sight, trails_under(trail, snapshot.trails())))
             promoted = promoted_notes(snapshot)
             return [ListedNote(note, _status_of(note, promoted)) for note in map(snapshot.load, found)]
 

@@ -1,11 +1,12 @@
 """Which records a read is about, and that choice as SQL."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from store.index import text_index
+from store.index.database import Connection
 from store.records.record import State, Status
 
 
@@ -40,6 +41,18 @@ class Selection:
     topic_key: str | None = None
     batch: str | None = None
     substrings: Collection[str] = ()
+    # Substrings too, but a ranked search keeps these as conditions.
+    phrases: Collection[str] = ()
+    ids: Collection[str] | None = None
+    # From `file_lists`.
+    file_lists: Collection[str] | None = None
+    excluded: Collection["Selection"] = ()
+
+
+def file_lists(db: Connection, wanted: Callable[[str], bool]) -> list[str]:
+    """The values of the `files` column that have a wanted glob."""
+    stored = db.execute("SELECT DISTINCT files FROM records WHERE files IS NOT NULL")
+    return [files for (files,) in stored if any(map(wanted, json.loads(files)))]
 
 
 class Where:
@@ -49,9 +62,17 @@ class Where:
         self._clauses: list[str] = []
         self.parameters: list[object] = []
         self._add_sight(selection.sight)
+        listed = {"trail": selection.trails, "id": selection.ids, "files": selection.file_lists}
+        for column, values in listed.items():
+            if values is not None:
+                self.add_one_of(column, values)
         self._add_labels(selection)
-        for clause, parameters in text_index.holding_all(list(selection.substrings), by_trigrams):
+        texts = [*selection.substrings, *selection.phrases]
+        for clause, parameters in text_index.holding_all(texts, by_trigrams):
             self.add(clause, *parameters)
+        for each in selection.excluded:
+            other = Where(each, by_trigrams=False)
+            self.add(f"({other}) IS NOT TRUE", *other.parameters)
 
     def __str__(self) -> str:
         return " AND ".join(f"({clause})" for clause in self._clauses)
@@ -75,8 +96,6 @@ class Where:
         self.add(" OR ".join(clauses), *(grant.author for grant in sight if grant.author is not None))
 
     def _add_labels(self, selection: Selection) -> None:
-        if selection.trails is not None:
-            self.add_one_of("trail", selection.trails)
         if selection.states:
             statuses = [status for status in Status if State.of(status, False) in selection.states]
             among = f"status IN ({', '.join('?' * len(statuses))}) AND superseded = 0"

@@ -1,23 +1,30 @@
-"""What a person types to narrow a list: words, and terms such as `trail:acme` or `agent:"code bot"`."""
+"""What a person types to narrow a list: words, "exact text", and terms like `trail:acme` or `-agent:x`."""
 
 import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from store import limits, trails
-from store.errors import InvalidInputError
-from store.index.selection import EVERYTHING, Selection
+from store import globs, limits, trails
+from store.errors import InvalidInputError, NotFoundError
+from store.index.selection import EVERYTHING, Selection, Where, file_lists
 from store.index.snapshot import Snapshot
 from store.lifecycle import intake, lookup
 from store.records.record import SourceType, State
 from store.text import quoted
 
-_KEYS = {"trail": "trail", "agent": "agent", "author": "agent", "actor": "agent"} | {
-    key: key for key in ("state", "tag", "type", "action", "since", "batch")
-}
-# Case is ignored in ASCII only: to Unicode, the Turkish dotless i and the long s would spell a key too.
-_TERM = re.compile(rf'(?<!\S)((?ai:{"|".join(_KEYS)})):(?:"([^"]*)"?|(\S*))')
-_MOST_TERMS = 30
+RECORD_KEYS = ("trail", "agent", "approver", "state", "tag", "type", "file", "batch")
+ACTION_KEYS = ("trail", "agent", "action", "since")
+_ALIASES = {"author": "agent", "actor": "agent"}
+_KEYS = {*RECORD_KEYS, *ACTION_KEYS, *_ALIASES}
+# Not keys: the start of `https://x`, `std::map`, `C:\x`, `mailto:x` or `localhost:80`.
+# A word such as `--force` or `-1` is not negated.
+_PART = re.compile(
+    r"""(?=\S) (?P<minus> -(?=[^\W\d]|") )?
+        (?: (?! (?ai: mailto | urn | localhost ) : ) (?P<key> [A-Za-z][A-Za-z_-]+ ) : (?! // | : ) )?
+        (?: " (?P<exact> [^"]* ) "? | (?P<bare> \S* ) )""",
+    re.VERBOSE,
+)
+_MOST_TERMS = limits.Limit("The filter", 30, "terms")
 _STATE_NAMES: dict[str, Collection[State]] = {
     **{state.value.replace(" ", "-"): [state] for state in State},
     "pending": [state for state in State if state.pending],
@@ -30,29 +37,37 @@ _STATE_NAMES: dict[str, Collection[State]] = {
 
 @dataclass(frozen=True, slots=True)
 class Filter:
-    """Terms with one key are alternatives, except tags. Anything that is not a term is plain text."""
+    """Terms with one key are alternatives, except tags. What matches any of `excluded` is left out."""
 
     words: list[str] = field(default_factory=list)
+    phrases: list[str] = field(default_factory=list)
     terms: dict[str, list[str]] = field(default_factory=dict)
+    excluded: list["Filter"] = field(default_factory=list)
 
     @classmethod
-    def parse(cls, text: str) -> "Filter":
+    def parse(cls, text: str, keys: Collection[str] = RECORD_KEYS) -> "Filter":
+        """`keys` are those that the list has."""
         limits.QUERY.check(len(text))
-        text = text.encode(errors="replace").decode()
-        terms: dict[str, list[str]] = {}
-        for key, in_quotes, bare in _TERM.findall(text)[:_MOST_TERMS]:
-            # A key with no value yet is a term that is still being typed.
-            if value := (in_quotes or bare).strip():
-                terms.setdefault(_KEYS[key.lower()], []).append(value)
-        return cls(intake.query_words(_TERM.sub(" ", text)), terms)
+        parsed, words = cls(), []
+        for part in _PART.finditer(text.encode(errors="replace").decode().replace("\0", " ")):
+            typed, value = (part["key"] or "").lower(), part["exact"] or part["bare"] or ""
+            key = _ALIASES.get(typed, typed)
+            if key and key not in keys and value:
+                raise _no_such_key(typed, keys)
+            if not value.strip():
+                # A known key is a term that is still being typed. Any other is a word, as in "Note: x".
+                words += [part[0]] if key and key not in _KEYS else []
+            elif part["minus"]:
+                parsed.excluded.append(cls(terms={key: [value.strip()]}) if key else cls(phrases=[value]))
+            elif key:
+                parsed.terms.setdefault(key, []).append(value.strip())
+            else:
+                (parsed.phrases if part["exact"] else words).append(value)
+        _MOST_TERMS.check(sum(map(len, (parsed.phrases, parsed.excluded, *parsed.terms.values()))))
+        return replace(parsed, words=intake.query_words(" ".join(words)))
 
     def values(self, key: str) -> list[str]:
         return self.terms.get(key, [])
-
-    def refuse_keys_other_than(self, *keys: str) -> None:
-        if others := sorted(self.terms.keys() - set(keys)):
-            known = ", ".join(f"{key}:" for key in keys)
-            raise InvalidInputError(f"{others[0]}: does not apply to this list.", f"Use {known} or words.")
 
     def trails(self, known: Collection[str]) -> set[str] | None:
         """A trail with those below it, a glob, or failing both, every trail with that in its name."""
@@ -64,6 +79,7 @@ class Filter:
             for trail in trails.under(value, known)
             or trails.matching(value, known)
             or [name for name in known if value.lower() in name.lower()]
+            or trails_under(value, known)
         }
 
     def starting_with(self, key: str, names: Iterable[str]) -> list[str]:
@@ -79,15 +95,60 @@ class Filter:
         return chosen
 
     def selection(self, snapshot: Snapshot, default_states: Collection[State] = ()) -> Selection:
-        self.refuse_keys_other_than("trail", "agent", "state", "tag", "type", "batch")
         states = {state for name in self.starting_with("state", _STATE_NAMES) for state in _STATE_NAMES[name]}
+        names_a_state = any(each.values("state") for each in (self, *self.excluded))
+        paths, approvers = self.values("file"), self.values("approver")
         return Selection(
             EVERYTHING,
             trails=self.trails(snapshot.trails()),
-            states=states or default_states,
+            states=states if names_a_state else default_states,
             author_parts=self.values("agent"),
             tag_parts=self.values("tag"),
             source_types=self.starting_with("type", SourceType),
             batch=next((lookup.find_batch(snapshot, each) for each in self.values("batch")), None),
+            file_lists=file_lists(snapshot.db, lambda glob: _binds(glob, paths)) if paths else None,
+            ids=_approved_by(snapshot, approvers) if approvers else None,
             substrings=self.words,
+            phrases=self.phrases,
+            excluded=[each.selection(snapshot) for each in self.excluded],
         )
+
+
+def trails_under(name: str, known: Collection[str]) -> list[str]:
+    """A trail that a person named, with those below it. Raises if there is none."""
+    if (found := trails.under(name, known)) or not trails.tidy(name):
+        return found
+    similar = trails.near_misses(name, known)
+    raise NotFoundError(
+        f"{quoted(name)} is an unknown trail.",
+        f"Did you mean {' or '.join(map(quoted, similar))}?" if similar else "See `fava-tui scope list`.",
+        code="unknown_trail",
+        candidates=similar,
+    )
+
+
+def _no_such_key(key: str, keys: Collection[str]) -> InvalidInputError:
+    return InvalidInputError(
+        f"{key}: does not apply to this list." if key in _KEYS else f"{quoted(f'{key}:')} is not a filter.",
+        f"Use {' '.join(f'{each}:' for each in keys)} or words. To search for it, put it in double quotes.",
+    )
+
+
+def _binds(glob: str, paths: Iterable[str]) -> bool:
+    """The glob takes in one of the files or folders, or spells out a part of it."""
+    return any(
+        path.lower() in glob.lower()
+        or globs.matches(glob, globs.normalised(path))
+        or (globs.is_folder(path) and globs.reaches_into(glob, globs.normalised(path)))
+        for path in paths
+    )
+
+
+def _approved_by(snapshot: Snapshot, parts: Collection[str]) -> list[str]:
+    """The index does not hold who approved, so this reads every record that has had an approval."""
+    records = map(snapshot.load, snapshot.select(Where(Selection(EVERYTHING)).add("decided"), "row"))
+    return [
+        each.id
+        for each in records
+        if each.approval and any(part.lower() in each.approval.reviewer_name.lower() for part in parts)
+    ]
