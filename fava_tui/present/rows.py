@@ -16,10 +16,11 @@ def excerpt_state(excerpt: Excerpt) -> Text:
 
 
 def title(excerpt: Excerpt, copies: int = 1) -> Text:
+    asked = "withdraw? " if excerpt.state.pending else "repeal? "
     return Text.assemble(
         ("▲ " if excerpt.has_hidden else "", "danger"),
         (f"×{copies} " if copies > 1 else "", "caution"),
-        ("repeal? " if excerpt.requested and not excerpt.state.retired else "", "caution"),
+        (asked if excerpt.requested and not excerpt.state.retired else "", "caution"),
         ("◇ " if excerpt.reviewed_by_model and excerpt.state is State.PROPOSED else "", "model"),
         (_ORIGINS.get(excerpt.origin, ""), "key"),
         line(excerpt.title),

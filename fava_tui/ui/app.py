@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import inspect
 import threading
+import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -21,12 +22,13 @@ from fava_tui.present.blocks import Page
 from fava_tui.present.text import line, local_time
 from fava_tui.ui.actions import ACTIONS, LINEAGE, QUEUE, TRAILS, VIEWS
 from fava_tui.ui.app_actions import AppActions
-from fava_tui.ui.dialogs.basic import PageDialog
+from fava_tui.ui.dialogs.basic import FormDialog, PageDialog
 from fava_tui.ui.preferences import Preferences
 from fava_tui.ui.pulse import Pulse
 from fava_tui.ui.server_child import ServerChild, ServerState
 from fava_tui.ui.session import InSession, Session
 from fava_tui.ui.themes import FAVA, WITHOUT_COLOUR, ink_for
+from fava_tui.ui.type_ahead import TypeAhead
 from fava_tui.ui.views.view import WIDE, View
 from fava_tui.ui.widgets.bars import Bar
 from store import Actor, Store, StoreError, UnavailableError
@@ -78,6 +80,9 @@ class FavaApp(App[None], InSession, inherit_bindings=False):
         self.status = Text()
         self.came_from = QUEUE
         self.previous_action: str | None = None
+        # When the key of the action in hand was pressed, which may be well before it is carried out.
+        self.pressed_at = time.monotonic()
+        self.type_ahead = TypeAhead()
         # The tabs that have been opened so far.
         self.views: list[View[Any]] = []
         self._stopping = threading.Event()
@@ -140,16 +145,27 @@ class FavaApp(App[None], InSession, inherit_bindings=False):
 
     async def on_event(self, event: events.Event) -> None:
         """Keys are dispatched here, in order, so that what is typed ahead of a dialog lands inside it."""
-        if isinstance(event, events.Key) and not event.is_forwarded and isinstance(self.screen, View):
-            key = event.character if event.is_printable and event.character != " " else event.key
-            action = self.session.keys.action(self.current_mode, key or "")
-            if action and (not self.view.is_typing or key in _WHILE_TYPING):
-                await self.perform(action.name)
-                return
-        await super().on_event(event)
+        if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
+            await super().on_event(event)
+        elif isinstance(event, events.Key) and event.key == "ctrl+c":
+            await self._route(event)
+        elif self.type_ahead.waiting:
+            self.type_ahead.waiting.append(event)
+        elif not self.type_ahead.predates_a_refusal(event):
+            await self._route(event)
 
-    async def perform(self, name: str) -> None:
+    def verdict_begun(self) -> None:
+        self.type_ahead.unwritten_verdicts += 1
+
+    def verdict_ended(self, *, refused: bool) -> None:
+        self.type_ahead.unwritten_verdicts -= 1
+        if refused:
+            self.type_ahead.refused()
+        self.call_later(self._route_waiting_keys)
+
+    async def perform(self, name: str, pressed_at: float | None = None) -> None:
         action, view = ACTIONS[name], self.view
+        self.pressed_at = pressed_at or time.monotonic()
         if view.tab not in action.views:
             return
         if action.writes and self.session.store.read_only:
@@ -160,6 +176,8 @@ class FavaApp(App[None], InSession, inherit_bindings=False):
             reason = view.why_not(name)
         if reason:
             self.say(reason, "caution")
+            if action.writes:
+                self.type_ahead.expect_strays()
             return
         try:
             if inspect.isawaitable(
@@ -168,6 +186,7 @@ class FavaApp(App[None], InSession, inherit_bindings=False):
                 await outcome
         except StoreError as error:
             self.complain(error)
+            self.type_ahead.expect_strays()
         self.previous_action = name
 
     def say(self, news: Text | str, style: str = "muted") -> None:
@@ -220,6 +239,27 @@ class FavaApp(App[None], InSession, inherit_bindings=False):
 
     def on_later(self, message: Later) -> None:
         message.call()
+
+    async def _route(self, event: events.Key | events.Paste) -> None:
+        if isinstance(event, events.Key) and isinstance(self.screen, FormDialog):
+            self.type_ahead.went_to_a_form(event)
+        elif isinstance(event, events.Key) and isinstance(self.screen, View):
+            key = event.character if event.is_printable and event.character != " " else event.key
+            action = self.session.keys.action(self.current_mode, key or "")
+            stray = self.type_ahead.is_stray(event)
+            if action and (not self.view.is_typing or key in _WHILE_TYPING):
+                # Quitting waits too, or a refusal would go unseen.
+                final = action.writes or (action.name == "quit" and event.is_printable)
+                if final and self.type_ahead.unwritten_verdicts:
+                    self.type_ahead.waiting.appendleft(event)
+                elif not (final and stray):
+                    await self.perform(action.name, event.time)
+                return
+        await super().on_event(event)
+
+    async def _route_waiting_keys(self) -> None:
+        while self.type_ahead.waiting and not self.type_ahead.unwritten_verdicts:
+            await self._route(self.type_ahead.waiting.popleft())
 
     def _later(self, call: Callable[..., object], *arguments: object) -> None:
         self.post_message(Later(partial(call, *arguments)))

@@ -135,11 +135,9 @@ async def test_a_filter_drops_marks_that_it_hides(store, three):
         assert "1 of 2" in ui.screen
 
 
-async def test_a_reason_is_required_and_can_be_used_again(store, three):
+async def test_a_reason_can_be_used_again(store, three):
     async with running(store) as ui:
-        await ui.press("x", "enter")
-        assert "reason is empty" in ui.screen
-        await ui.press("My own reason", "enter", "x", "down", "enter")
+        await ui.press("x", "My own reason", "enter", "x", "down", "enter")
     assert store.get(OPERATOR, three[1].id).review.reasoning == "My own reason"
 
 

@@ -184,7 +184,7 @@ async def test_a_theme_is_remembered_and_no_color_overrides_it(store, monkeypatc
     async with running(store) as ui:
         for theme in ui.app.available_themes:
             ui.app.theme = theme
-            await ui.pilot.pause()
+            await ui.idle()
         await ui.press("ctrl+t", "gruvbox")
         await ui.sees("gruvbox")
         await ui.press("enter")

@@ -1,6 +1,7 @@
 """Dialogs that show a page, ask for a yes, or ask for one line."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
@@ -13,6 +14,7 @@ from textual.widgets import Input, Static
 from fava_tui.present.blocks import Page
 from fava_tui.ui.session import InSession
 from fava_tui.ui.widgets.document import Document
+from fava_tui.ui.widgets.line_input import LineInput
 from store import StoreError
 from store.text import one_line, visible
 
@@ -131,7 +133,7 @@ class PromptDialog(FormDialog):
         super().__init__(title, done)
         self._explanation = explanation
         self._job = job
-        self.input = Input(select_on_focus=False)
+        self.input = LineInput(select_on_focus=False)
 
     def compose_body(self) -> ComposeResult:
         yield Static(Content(visible(self._explanation)))
@@ -142,4 +144,7 @@ class PromptDialog(FormDialog):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
-        self.submit(lambda: self._job(event.value.strip()))
+        self.submit(partial(self._job, self.answer(event.value.strip())))
+
+    def answer(self, typed: str) -> str:
+        return typed

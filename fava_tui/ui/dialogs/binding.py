@@ -11,6 +11,7 @@ from textual.containers import Horizontal
 from textual.widgets import Input, Label
 
 from fava_tui.ui.dialogs.basic import FormDialog
+from fava_tui.ui.widgets.line_input import LineInput
 from store import Amendment, Binding, Grounds, InvalidInputError, Record
 from store.lifecycle import intake
 from store.records.binding import Kind
@@ -50,7 +51,7 @@ class BindingDialog(FormDialog):
         }
         self._job = job
         self._inputs = {
-            label: Input(visible(value), placeholder=hint, compact=True, select_on_focus=False)
+            label: LineInput(visible(value), placeholder=hint, compact=True, select_on_focus=False)
             for label, (value, hint) in values.items()
         }
 

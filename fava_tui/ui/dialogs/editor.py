@@ -17,6 +17,7 @@ from fava_tui.present.records import comparison
 from fava_tui.ui.dialogs.basic import FormDialog
 from fava_tui.ui.dialogs.binding import EVIDENCE_HINT
 from fava_tui.ui.widgets.document import Document
+from fava_tui.ui.widgets.line_input import LineInput
 from store import DraftChangedError, Record, StoreError
 from store.text import as_written, visible
 
@@ -63,11 +64,11 @@ class EditorDialog(FormDialog):
         # Spelled out, or an escape sequence in a draft would reach the terminal.
         self._opened_with = visible(record.content)
         self.text = TextArea(self._opened_with, soft_wrap=True, classes="pane", highlight_cursor_line=False)
-        self.reason = Input(
+        self.reason = LineInput(
             placeholder="What changed, and how do you know?", id="reason", select_on_focus=False
         )
-        self.trail = Input(visible(record.trail), id="trail", select_on_focus=False)
-        self.evidence = Input(placeholder=EVIDENCE_HINT, select_on_focus=False)
+        self.trail = LineInput(visible(record.trail), id="trail", select_on_focus=False)
+        self.evidence = LineInput(placeholder=EVIDENCE_HINT, select_on_focus=False)
         self._beside = beside
         self._diff = Document("diff")
 

@@ -30,7 +30,8 @@ class RejectionDialog(PromptDialog):
     ) -> None:
         super().__init__(title, explanation, job, done)
         self._changed = changed
-        self.input.placeholder = "Why? The author will read this."
+        self._unsent, self.session.unsent_reason = self.session.unsent_reason, ""
+        self.input.placeholder = "Type why, or take the reason below. The author will read it."
         self._reasons = LineList[str]("reasons", str, lambda reason, width: [cell(line(reason), width)])
         self._reasons.can_focus = False
 
@@ -52,8 +53,14 @@ class RejectionDialog(PromptDialog):
     def on_line_list_clicked(self) -> None:
         self._fill_in()
 
+    def answer(self, typed: str) -> str:
+        return typed or self._reasons.current or ""
+
     def on_input_changed(self, event: Input.Changed) -> None:
         event.stop()
+        # A reason is highlighted only while `enter` would give it.
+        self._reasons.shows_cursor = self.answer(event.value.strip()) == self._reasons.current
+        self._reasons.refresh()
         self.show_problem(None)
 
     def refused(self, error: StoreError) -> None:
@@ -65,7 +72,7 @@ class RejectionDialog(PromptDialog):
             super().refused(error)
 
     def _offer(self, used: Sequence[str]) -> None:
-        reasons = [self.session.unsent_reason, *used, *self.session.preferences.rejection_reasons]
+        reasons = [self._unsent, *used, *self.session.preferences.rejection_reasons]
         rows = list(dict.fromkeys(one_line(reason) for reason in reasons if reason))
         self._reasons.show(rows, select=self.input.value if self.input.value in rows else rows[0])
 

@@ -17,7 +17,7 @@ _NEED_AN_ACTION = ("travel", "undo_selected", "copy_id", "open")
 
 class AuditView(View[Operation]):
     tab = AUDIT
-    filter_hint = "words or an id, trail: actor: action: since:"
+    filter_hint = "words or an id, trail: actor: action: since:, -term to leave out"
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,7 +46,9 @@ class AuditView(View[Operation]):
     def show_selected(self) -> None:
         operation, history = self.list.current, self.session.store.history
         if operation is None:
-            self.detail.show([self.hint("No action matches the filter. ", "{back}", " clears it.")])
+            self.detail.show(
+                self.filter_page() or [self.hint("No action matches the filter. ", "{back}", " clears it.")]
+            )
             return
         self.session.record_id = (
             operation.changes[0].record_id if operation.changes else self.session.record_id

@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from rich.text import Text
 
@@ -23,6 +23,7 @@ from store.text import counted, shortened
 if TYPE_CHECKING:
     from store.review.gate import Proposal
 
+T = TypeVar("T")
 Approval = Callable[[Grounds], list[Record]]
 
 # Which records each key is offered for. The store has the last word.
@@ -76,17 +77,20 @@ class DecidingView(RecordView[Row]):
             return "The screen has just changed. Read it, then press the key again."
         if unfit := [each for each in subjects if not _APPLIES_TO[action](each)]:
             return f"That does not apply to {unfit[0].short_id}, which is {unfit[0].state}."
-        if action == "approve" and subjects[1:] and any(map(_is_request, subjects)):
-            return "A request for a repeal is granted by itself, not with others."
+        if action == "approve" and subjects[1:] and any(each.requested for each in subjects):
+            return "A request for a repeal or a withdrawal is granted by itself, not with others."
         return None
 
     async def do_approve(self) -> None:
         drafts, session = self.subjects(), self.session
-        earlier, self._approve_pressed_at = self._approve_pressed_at, time.monotonic()
+        earlier, self._approve_pressed_at = self._approve_pressed_at, self.fava.pressed_at
         if self._approve_pressed_at - earlier < _REPEAT_SECONDS and self.fava.previous_action == "approve":
             return
         if _is_request(drafts[0]):
             await self._ask_to_repeal(drafts[0])
+            return
+        if drafts[0].requested and drafts[0].state.pending:
+            self._grant_withdrawal(drafts[0])
             return
 
         def job(grounds: Grounds) -> list[Record]:
@@ -192,16 +196,44 @@ class DecidingView(RecordView[Row]):
                 self._refused(drafts, error)
                 return
             self.decided(drafts, refused=True)
-            self.go_to(drafts[0].id)
             self.load()
             explanation = f"{error.message}\nGive {EVIDENCE_HINT}."
             self.app.push_screen(
                 PromptDialog("Evidence", explanation, lambda text: job(grounds_in(text)), done)
             )
 
+        self._decide(drafts, partial(job, Grounds()), done, refused)
+
+    def _decide(
+        self,
+        drafts: Sequence[Excerpt],
+        job: Callable[[], T],
+        done: Callable[[T], object],
+        refused: Callable[[StoreError], object],
+    ) -> None:
+        """Write a verdict that has no dialog to wait in."""
+
+        def written(outcome: T) -> None:
+            self.fava.verdict_ended(refused=False)
+            done(outcome)
+
+        def failed(error: StoreError) -> None:
+            self.fava.verdict_ended(refused=True)
+            refused(error)
+
         if not self.warning:
             self.deciding(drafts)
-        self.write(partial(job, Grounds()), done, refused)
+        self.fava.verdict_begun()
+        self.write(job, written, failed)
+
+    def _grant_withdrawal(self, draft: Excerpt) -> None:
+        def removed(_: Record) -> None:
+            self.fava.say(f"✓ Removed {draft.short_id}, as was asked. It was not approved.", "good")
+            self.decided([draft], refused=False)
+            self.fava.store_changed()
+
+        job = partial(self.session.live.request_repeal, self.session.actor, draft.id)
+        self._decide([draft], job, removed, partial(self._refused, [draft]))
 
     @property
     def _subject(self) -> Excerpt:
@@ -247,13 +279,19 @@ class DecidingView(RecordView[Row]):
         self.fava.store_changed()
 
     def _refused(self, drafts: Sequence[Excerpt], error: StoreError) -> None:
+        self.fava.type_ahead.refused()
         self.decided(drafts, refused=True)
         if isinstance(error, DraftChangedError):
             self.fava.say(error.message, "danger")
             self.reveal_change(next(each for each in drafts if each.id in error.candidates))
+            return
+        self.fava.say(f"✗ {error.message}", "danger")
+        if self.is_active and self.held:
+            self.refusal = error
+            self.present()
         else:
             self.complain(error)
-            self.fava.store_changed()
+        self.fava.store_changed()
 
 
 def _is_request(record: Excerpt) -> bool:

@@ -1,7 +1,7 @@
 """The queue: drafts that wait for a verdict, each beside what it would change."""
 
 import asyncio
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any
 
@@ -24,13 +24,15 @@ _GONE = "This draft has left the queue since you opened it. It goes when you mov
 
 class QueueView(DecidingView[QueueRow]):
     tab = QUEUE
-    filter_hint = "words, trail: agent: state: tag: type: batch:"
+    filter_hint = "words, trail: agent: state: tag: type: file: batch:, -term to leave out"
 
     def __init__(self) -> None:
         super().__init__()
         self._marked: dict[str, Excerpt] = {}
         # Verdicts that are not yet written. Their rows go at once, so the next key finds the next draft.
         self._in_flight: set[str] = set()
+        # Puts back what the latest of them took off the screen.
+        self._put_back: Callable[[], None] | None = None
         self._listed_for = ""
         self._wanted: str | None = None
         # The record that the draft is being compared with. Not its place in the list, which can change.
@@ -73,9 +75,12 @@ class QueueView(DecidingView[QueueRow]):
                 neighbour, case.record, side_by_side, title, self.hint("{back}", " back")
             )
             return [*records.heading(case), *body, *others, *self._twins()]
-        asked = [self.hint("{approve}", " grants the request, and ", "{reject}", " declines it.")]
+        does = (
+            (" removes it", " rejects") if case.record.state.pending else (" grants the request", " declines")
+        )
+        asked = [self.hint("{approve}", f"{does[0]}, and ", "{reject}", f"{does[1]} it.")]
         return [
-            *(asked if writable and case.record.open_requests and not case.record.state.pending else []),
+            *(asked if writable and case.record.open_requests else []),
             *super().page(case),
             *others,
             *self._twins(),
@@ -116,13 +121,29 @@ class QueueView(DecidingView[QueueRow]):
         return list(self._marked.values()) or super().subjects()
 
     def deciding(self, drafts: Sequence[Excerpt]) -> None:
+        listed, marked, held, listed_for = self.list.rows, self._marked, self.held, self._listed_for
+
+        def put_back() -> None:
+            if listed_for == self._listed_for:
+                self.list.show(listed, select=held and held.id)
+                self._mark_only(marked)
+                self.hold(held)
+
+        self._put_back = put_back
         self._in_flight |= {draft.id for draft in drafts}
         self._remove(drafts)
 
     def decided(self, drafts: Sequence[Excerpt], refused: bool) -> None:
         self._in_flight -= {draft.id for draft in drafts}
+        put_back, self._put_back = self._put_back, None
         if not refused:
             self._remove(drafts)
+        elif put_back:
+            put_back()
+
+    def clear_rows(self) -> None:
+        self._mark_only({})
+        super().clear_rows()
 
     def why_not(self, action: str) -> str | None:
         if action in ("mark", "mark_all") and not self.held:

@@ -6,9 +6,10 @@ from typing import ClassVar
 
 from fava_tui.present import records
 from fava_tui.present.blocks import Page, notice
+from fava_tui.present.text import line
 from fava_tui.ui.dialogs import pages
 from fava_tui.ui.views.view import Row, View
-from store import Record, Store
+from store import Record, Store, StoreError
 from store.audit.desk import Case
 from store.records.excerpt import Excerpt
 
@@ -27,6 +28,8 @@ class RecordView(View[Row]):
         self.case: Case | None = None
         self._chain: Page = []
         self.warning: str | None = None
+        # Why the last verdict was refused. It is shown until the cursor moves.
+        self.refusal: StoreError | None = None
         # The text that was being read, once a newer one has been put in its place.
         self.read_before: Record | None = None
         self._compare = self.diff_first
@@ -50,7 +53,7 @@ class RecordView(View[Row]):
 
     @property
     def is_settling(self) -> bool:
-        return time.monotonic() < self._settled_at
+        return self.fava.pressed_at < self._settled_at
 
     def unsettle(self) -> None:
         self._settled_at = time.monotonic() + SETTLING_SECONDS
@@ -74,6 +77,7 @@ class RecordView(View[Row]):
 
     def hold(self, excerpt: Excerpt | None, read_before: Record | None = None) -> None:
         self.held, self.case, self.warning, self.read_before = excerpt, None, None, read_before
+        self.refusal = None
         if excerpt:
             self.session.record_id = excerpt.id
         self._fetch_case(keep_place=False)
@@ -102,9 +106,11 @@ class RecordView(View[Row]):
 
     def present(self, keep_place: bool = False) -> None:
         if self.held is None:
-            self.detail.show(self.empty_page())
+            self.detail.show(self.filter_page() or self.empty_page())
         elif case := self.case:
             page: Page = [notice(self.warning, "danger")] if self.warning else []
+            if self.refusal:
+                page.append(notice(line(f"Nothing was decided. {self.refusal}"), "danger"))
             if self.read_before:
                 side_by_side = self.session.preferences.side_by_side
                 page += [
@@ -118,6 +124,10 @@ class RecordView(View[Row]):
     def store_replaced(self) -> None:
         self.held = None
         super().store_replaced()
+
+    def clear_rows(self) -> None:
+        self.list.show(())
+        self.hold(None)
 
     def why_not(self, action: str) -> str | None:
         return (

@@ -25,7 +25,7 @@ _THREE_COLUMNS = 140
 
 class TrailsView(DecidingView[Excerpt]):
     tab = TRAILS
-    filter_hint = "search: words, trail: agent: state: tag: type:"
+    filter_hint = "words, trail: agent: approver: state: tag: type: file:, -term to leave out"
     diff_first = False
 
     def __init__(self) -> None:

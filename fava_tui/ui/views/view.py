@@ -11,9 +11,12 @@ from textual.content import Content
 from textual.screen import Screen
 from textual.widgets import Input
 
+from fava_tui.present.blocks import Page, notice
+from fava_tui.present.text import line
 from fava_tui.ui.session import InSession
 from fava_tui.ui.widgets.bars import KeyBar, StatusBar, TopBar
 from fava_tui.ui.widgets.document import Document
+from fava_tui.ui.widgets.line_input import LineInput
 from fava_tui.ui.widgets.line_list import LineList
 from store import StoreError, limits
 
@@ -32,7 +35,7 @@ class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
         super().__init__()
         self.list = LineList[Row]("rows", self.key_of, self.draw)
         self.detail = Document()
-        self.filter_box = Input(
+        self.filter_box = LineInput(
             placeholder=self.filter_hint,
             id="filter",
             compact=True,
@@ -41,6 +44,7 @@ class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
         )
         self.filter_box.display = False
         self.filter_text = ""
+        self._filter_problem: StoreError | None = None
         self._stale = True
         # Textual would add it only after a first frame in the narrow layout.
         self.add_class("wide" if self.app.size.width >= WIDE else "narrow", update=False)
@@ -110,7 +114,20 @@ class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
         self.detail.lay_out()
 
     def fetch_rows(self, job: Callable[[], T], then: Callable[[T], object]) -> None:
-        self.fetch("rows", job, then, self._rows_refused)
+        def arrived(rows: T) -> None:
+            self._filter_problem = None
+            then(rows)
+
+        self.fetch("rows", job, arrived, self._rows_refused)
+
+    def clear_rows(self) -> None:
+        self.list.show(())
+        self.show_selected()
+
+    def filter_page(self) -> Page:
+        """Why the filter was refused, if it was."""
+        problem = self._filter_problem
+        return [notice(line(problem.message), "caution"), line(problem.next_step)] if problem else []
 
     def name_list(self, title: str) -> None:
         self.list.border_title = Content(title)
@@ -213,6 +230,8 @@ class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
 
     def _rows_refused(self, error: StoreError) -> None:
         if self.filter_text:
-            self.fava.say(str(error), "caution")
+            # The rows of an earlier filter would pass for this one's.
+            self._filter_problem = error
+            self.clear_rows()
         else:
             self.complain(error)

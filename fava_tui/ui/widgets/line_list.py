@@ -38,6 +38,7 @@ class LineList(Pane, Generic[Row], can_focus=True, inherit_bindings=False):
         self.rows: Sequence[Row] = ()
         self.cursor = 0
         self.two_lines = False
+        self.shows_cursor = True
         self.is_marked: Callable[[Row], bool] = lambda row: False
         self._key = key
         self._draw = draw
@@ -96,7 +97,8 @@ class LineList(Pane, Generic[Row], can_focus=True, inherit_bindings=False):
                 self._drawn.clear()
             room = max(width - _GUTTER, 8)
             self._drawn[index, width] = [ink.strip(text, room) for text in self._draw(self.rows[index], room)]
-        selected, marked = index == self.cursor, line == 0 and self.is_marked(self.rows[index])
+        selected = self.shows_cursor and index == self.cursor
+        marked = line == 0 and self.is_marked(self.rows[index])
         gutter = Text.assemble(("▌" if selected else " ", "key"), ("✓" if marked else " ", "key"))
         style = self.ground
         if selected:

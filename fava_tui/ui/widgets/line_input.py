@@ -1,0 +1,12 @@
+"""A one-line field."""
+
+from textual import events
+from textual.widgets import Input
+
+from store.text import visible
+
+
+class LineInput(Input):
+    def _on_paste(self, event: events.Paste) -> None:
+        """Runs before Textual's own handler, which would keep only the first line."""
+        event.text = visible(" ".join(filter(None, event.text.expandtabs(1).splitlines())))
