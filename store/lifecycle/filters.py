@@ -63,7 +63,7 @@ class Filter:
                 parsed.terms.setdefault(key, []).append(value.strip())
             else:
                 (parsed.phrases if part["exact"] else words).append(value)
-        _MOST_TERMS.check(sum(map(len, (parsed.phrases, parsed.excluded, *parsed.terms.values()))))
+        _MOST_TERMS.check(len(parsed.phrases) + len(parsed.excluded) + sum(map(len, parsed.terms.values())))
         return replace(parsed, words=intake.query_words(" ".join(words)))
 
     def values(self, key: str) -> list[str]:
