@@ -1,39 +1,18 @@
-import json
 import os
 import shutil
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
 
+from tests.compat.model import chat_endpoint
 from tests.compat.story import Story
 from tests.programs import Program
 
 
-class Model(BaseHTTPRequestHandler):
-    """A chat endpoint that approves all but nonsense."""
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        self.server.requests.append({"path": self.path, "key": self.headers["Authorization"], **request})
-        verdict = "reject" if "Some nonsense" in str(request) else "approve"
-        message = {"content": json.dumps({"verdict": verdict, "reasoning": "So it seems."})}
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": message}]}).encode())
-
-    def log_message(self, *arguments):
-        pass
-
-
 @pytest.fixture(scope="session")
 def model():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Model) as server:
-        server.requests = []
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    with chat_endpoint() as server:
         yield server
-        server.shutdown()
 
 
 @pytest.fixture(scope="session")
