@@ -5,7 +5,7 @@ INSTALL := -m pip install --quiet --disable-pip-version-check
 RELEASE := 2c523c9b9056f02c40eb4b09aaa392eaacdfc3bd
 WITH_PEERS := PATH="$(CURDIR)/.peers/fava/bin:$(CURDIR)/.peers/jj/bin:$$PATH"
 
-.PHONY: install demo test lint format docs screenshots compat interop bench
+.PHONY: install demo test test-terminal test-lowest lint format docs screenshots compat interop sample-store bench
 
 # Each stamp is remade when pyproject.toml changes.
 $(VENV)/.installed: pyproject.toml
@@ -20,10 +20,22 @@ $(VENV)/.installed-dev: $(VENV)/.installed
 install: $(VENV)/.installed
 
 demo: $(VENV)/.installed
-	$(BIN)/fava-tui demo
+	$(BIN)/fava-tui demo $(OPTIONS)
 
 test: $(VENV)/.installed-dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+
+# The main job, with only a test runner installed beside what users get.
+test-terminal: $(VENV)/.installed
+	$(BIN)/python $(INSTALL) --editable '.[test]'
+	$(BIN)/pytest tests/terminal
+
+# The same, with each direct dependency held at its lower bound.
+test-lowest:
+	$(PYTHON) -m venv --clear .peers/lowest
+	$(PYTHON) .ci/lowest.py > .peers/lowest/constraints.txt
+	.peers/lowest/bin/python $(INSTALL) --constraint .peers/lowest/constraints.txt --editable '.[test]'
+	.peers/lowest/bin/pytest tests/terminal
 
 lint: $(VENV)/.installed-dev
 	$(BIN)/ruff check .
@@ -54,14 +66,18 @@ compat: $(VENV)/.installed-dev .peers/$(RELEASE)/.installed
 	RELEASE_FOLDER=.peers/$(RELEASE) $(BIN)/pytest --timeout 900 tests/compat/check_*.py $(OPTIONS)
 
 # The real FAVA Trails, and the jj that it needs. This takes micromamba, unless jj is installed.
+# Its model reviews fail with the newest openai package.
 .peers/.installed:
 	$(PYTHON) -m venv .peers/fava
-	.peers/fava/bin/python $(INSTALL) fava-trails==0.9.2
+	.peers/fava/bin/python $(INSTALL) fava-trails==0.9.2 'openai<3'
 	command -v jj || micromamba create --quiet --yes --prefix "$(CURDIR)/.peers/jj" --channel conda-forge jujutsu=0.40
 	touch $@
 
 interop: $(VENV)/.installed-dev .peers/.installed
 	$(WITH_PEERS) $(BIN)/pytest tests/interop/round_trip.py
+
+sample-store: $(VENV)/.installed .peers/.installed
+	$(WITH_PEERS) $(BIN)/python -m tests.interop.sample.make
 
 bench: $(VENV)/.installed-dev .peers/.installed
 	$(WITH_PEERS) $(BIN)/python -m tests.benchmarks $(PARTS)
