@@ -6,7 +6,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from store import UnavailableError
+from store import InvalidInputError, UnavailableError
 from store.text import file_text, unix_lines
 
 
@@ -18,8 +18,16 @@ def edit_text(text: str) -> str:
         try:
             # Split, so that an editor such as `code --wait` works.
             subprocess.run([*shlex.split(command), str(file)], check=True)
-            return unix_lines(file_text(file.read_bytes(), "what the editor saved")).strip()
+            saved = file.read_bytes()
         except (OSError, ValueError, subprocess.CalledProcessError) as error:
             raise UnavailableError(
                 f"The editor ({command}) did not finish, so nothing was changed.", "Check $VISUAL or $EDITOR."
             ) from error
+    try:
+        return unix_lines(file_text(saved, "what the editor saved")).strip()
+    except InvalidInputError as error:
+        with tempfile.NamedTemporaryFile(prefix="fava-tui-", suffix=".md", delete=False) as kept:
+            kept.write(saved)
+        raise InvalidInputError(
+            error.message, f"Your edit is kept in {kept.name}. Have the editor save UTF-8.", code=error.code
+        ) from error

@@ -2,6 +2,7 @@
 
 import pytest
 
+from fava_tui.editor import edit_text
 from store import InvalidInputError, State
 from store.config import parse_settings
 from store.text import decoded, file_text
@@ -72,3 +73,14 @@ def test_an_empty_record_file_is_damaged(store, data):
     assert not any(trail.pending for trail in store.trails(OPERATOR))
     assert recalled(store) == []
     assert any("the file is empty" in check.finding for check in store.examine() if not check.sound)
+
+
+def test_an_edit_that_cannot_be_read_is_kept(tmp_path, monkeypatch):
+    (saved := tmp_path / "saved").write_bytes(UNREADABLE["shift-jis"])
+    monkeypatch.setenv("EDITOR", f"cp '{saved}'")
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path))
+    with pytest.raises(InvalidInputError) as raised:
+        edit_text("Old.")
+    (kept,) = tmp_path.glob("fava-tui-*")
+    assert str(kept) in raised.value.next_step
+    assert kept.read_bytes() == saved.read_bytes()
