@@ -3,7 +3,7 @@
 from store.index import setbacks, text_index
 
 # Raise this when the same files should give other rows. A change to the SQL needs no new number.
-REVISION = 1
+REVISION = 2
 
 SCHEMA = f"""
 -- revision {REVISION}

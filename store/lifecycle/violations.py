@@ -19,7 +19,7 @@ from store.text import quoted
 # Who writes what a scan finds. Like an agent, it can only ask for a repeal.
 OBSERVER = Actor("fava-tui scan")
 REVERTS_EVIDENCE = "Reverts its evidence"
-_COMMIT_ID = re.compile(r"[0-9a-f]{40}")
+_COMMIT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
 
 
 class Outcome(StrEnum):
