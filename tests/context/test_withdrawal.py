@@ -1,7 +1,14 @@
 """An author takes back its own pending draft."""
 
+# ruff: noqa: F811
+
+import pytest
+
 from store import State
 from tests.context.support import with_old_withdrawal
+from tests.federation.conftest import clone, remote  # noqa: F401
+from tests.federation.support import converge
+from tests.review.conftest import model  # noqa: F401
 from tests.server.clients import over_stdio
 from tests.support import AGENT, OPERATOR, OTHER, approved, proposed, recalled, refusal, state, successor
 
@@ -43,3 +50,23 @@ def test_an_older_stores_request_is_never_taken_for_a_proposal(store):
     assert store.desk.queue() == []
     store.history.undo(OPERATOR, store.tip)
     assert state(store, record) is State.PROPOSED
+
+
+def test_it_does_not_wipe_out_an_operators_undo(store, model):
+    model.reviews(store)
+    record = proposed(store, "Bad.")
+    store.history.undo(OPERATOR, store.tip)
+    store.request_repeal(AGENT, record.id)
+    assert proposed(store, "Bad.").state is State.PROPOSED
+
+
+@pytest.mark.parametrize("approves", [True, False])
+def test_a_verdict_given_meanwhile_on_another_machine_stands(store, clone, approves):
+    record = proposed(store, "No raw SQL.")
+    other = clone()
+    store.request_repeal(AGENT, record.id)
+    [decided] = (
+        other.approve(OPERATOR, record.id) if approves else other.reject(OPERATOR, record.id, reason="No.")
+    )
+    converge(store, other)
+    assert state(store, record) is decided.state
