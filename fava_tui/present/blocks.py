@@ -1,34 +1,30 @@
 """Parts of a page that lay themselves out to the width that they are given."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from rich.cells import cell_len
 from rich.console import Console, ConsoleOptions, RenderableType, RenderResult
-from rich.segment import Segment, Segments
 from rich.text import Text
 
+from fava_tui.present.lines import Line, LineBlock, segments, wrapped
+
 Page = list[RenderableType]
-_NEW_LINE = Segment.line()
 
 
 @dataclass(frozen=True)
-class Hanging:
+class Hanging(LineBlock):
     """Text beside a margin that is on each of its lines, so that it cannot pass for part of the page."""
 
     margin: Text
     text: Text
     later_margin: Text | None = None
 
-    def lines(self, console: Console, width: int) -> Iterator[list[Segment]]:
-        margin = _segments(console, self.margin)
-        later = margin if self.later_margin is None else _segments(console, self.later_margin)
-        for line in _wrapped(console, self.text, max(width - self.margin.cell_len, 4)):
+    def lines(self, console: Console, width: int) -> Iterator[Line]:
+        margin = segments(console, self.margin)
+        later = margin if self.later_margin is None else segments(console, self.later_margin)
+        for line in wrapped(console, self.text, max(width - self.margin.cell_len, 4)):
             yield margin + line
             margin = later
-
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield joined(self.lines(console, options.max_width))
 
 
 @dataclass(frozen=True)
@@ -65,25 +61,3 @@ def spaced(page: Page) -> Page:
     """With a blank line before each section, for where height is not scarce."""
     gaps = [[""] if at and isinstance(block, Section) else [] for at, block in enumerate(page)]
     return [each for gap, block in zip(gaps, page, strict=True) for each in (*gap, block)]
-
-
-def joined(lines: Iterable[list[Segment]]) -> Segments:
-    return Segments(segment for line in lines for segment in (*line, _NEW_LINE))
-
-
-def _wrapped(console: Console, text: Text, width: int) -> Iterator[list[Segment]]:
-    """Rich's wrapping is slow for each line, so it is given only those that need it."""
-    for line in Segment.split_lines([*_segments(console, text), _NEW_LINE]):
-        plain = "".join([segment.text for segment in line])
-        if "\t" not in plain and cell_len(plain) <= width:
-            yield line
-            continue
-        whole = Text.assemble(*((segment.text, segment.style or "") for segment in line))
-        for part in whole.wrap(console, width, overflow="fold"):
-            yield _segments(console, part)
-
-
-def _segments(console: Console, text: Text) -> list[Segment]:
-    if text.spans:
-        return list(text.render(console))
-    return [Segment(text.plain, console.get_style(text.style, default="none") if text.style else None)]

@@ -3,15 +3,14 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
-from rich.console import Console, ConsoleOptions, RenderResult
+from rich.console import Console
 from rich.segment import Segment
 from rich.text import Text
 
-from fava_tui.present.blocks import Hanging, joined
+from fava_tui.present.lines import Line, LineBlock, segments, wrapped
 from fava_tui.present.text import marked, safe
 from store.differences import stretches
 
@@ -33,25 +32,34 @@ class Hunk(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Diff:
+class Diff(LineBlock):
     old: str
     new: str
     side_by_side: bool = False
     # Only where the old text was approved. Otherwise nobody has accepted the unchanged lines either.
     fold_unchanged: bool = False
 
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        yield joined(self._lines(console, options.max_width))
+    def lines(self, console: Console, width: int) -> Iterator[Line]:
+        is_split = self.side_by_side and width >= _NARROWEST_SPLIT
+        column = (width - 3) // 2 if is_split else width
+        minus, plus, blank, rule = (
+            segments(console, Text(*each))
+            for each in (("- ", "removed"), ("+ ", "added"), ("  ", ""), (" │ ", "rule"))
+        )
 
-    def _lines(self, console: Console, width: int) -> Iterator[list[Segment]]:
-        for hunk in hunks(self.old, self.new, self.fold_unchanged):
-            old = _signed("-" if hunk.changed else " ", "removed", hunk.old)
-            new = _signed("+" if hunk.changed else " ", "added", hunk.new)
-            if self.side_by_side and width >= _NARROWEST_SPLIT:
-                yield from _columns(console, old, new, width)
-                continue
-            for side in filter(None, (old, new) if hunk.changed else (new,)):
-                yield from side.lines(console, width)
+        def signed(sign: Line, text: Text | None) -> list[Line]:
+            return (
+                [] if text is None else [sign + line for line in wrapped(console, text, max(column - 2, 4))]
+            )
+
+        for changed, old, new in hunks(self.old, self.new, self.fold_unchanged):
+            after = signed(plus if changed else blank, new)
+            before = signed(minus, old) if changed else after
+            if is_split:
+                for left, right in zip_longest(before, after):
+                    yield Segment.adjust_line_length(left or [], column) + rule + (right or [])
+            else:
+                yield from before + after if changed else after
 
 
 def hunks(old: str, new: str, fold_unchanged: bool = False) -> Iterator[Hunk]:
@@ -87,21 +95,3 @@ def _mark_words(before: Text, after: Text) -> None:
         if changed or (between and not any(map(str.isalnum, old_words[old]))):
             before.stylize_before("removed.word", old_at[old.start], old_at[old.stop])
             after.stylize_before("added.word", new_at[new.start], new_at[new.stop])
-
-
-def _signed(sign: str, style: str, text: Text | None) -> Hanging | None:
-    return None if text is None else Hanging(_margin(sign, style), text)
-
-
-@cache
-def _margin(sign: str, style: str) -> Text:
-    return Text(f"{sign} ", style)
-
-
-def _columns(
-    console: Console, old: Hanging | None, new: Hanging | None, width: int
-) -> Iterator[list[Segment]]:
-    half, rule = (width - 3) // 2, Segment(" │ ", console.get_style("rule", default="none"))
-    left, right = (side.lines(console, half) if side else () for side in (old, new))
-    for old_line, new_line in zip_longest(left, right):
-        yield [*Segment.adjust_line_length(old_line or [], half), rule, *(new_line or [])]

@@ -1,11 +1,15 @@
 import difflib
+import io
 
 import pytest
-from rich.console import Console
+from rich.console import Console, Group
 from rich.text import Text
+from rich.theme import Theme
 
-from fava_tui.present.blocks import Hanging
+from fava_tui.present.blocks import Hanging, Section
 from fava_tui.present.diff import Diff, hunks
+from fava_tui.present.lines import print_page
+from fava_tui.present.styles import TERMINAL_STYLES
 from store.differences import unified
 
 LINES = [f"l{number}" for number in range(26_000)]
@@ -57,3 +61,16 @@ def test_long_lines_wrap_beside_the_margin_and_empty_ones_keep_it():
 def test_a_unified_diff_has_the_usual_form(old, new):
     usual = difflib.unified_diff(old.splitlines(), new.splitlines(), "before", "after", lineterm="")
     assert unified(old, new) == "\n".join(usual)
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"force_terminal": True}, {"force_terminal": True, "no_color": True}]
+)
+def test_a_page_is_printed_as_rich_prints_it(options):
+    page = [Section("Title"), "", Text("plain " * 20), Diff("Retry 5 times\n\nsame", "Retry 8 times\n\nsame")]
+    ours, richs = (
+        Console(file=io.StringIO(), theme=Theme(TERMINAL_STYLES), width=40, **options) for _ in "ab"
+    )
+    print_page(ours, page)
+    richs.print(Group(*page))
+    assert ours.file.getvalue() == richs.file.getvalue()
