@@ -54,7 +54,8 @@ class Submission:
             **record.binding.fields,
         }
         shown = {name: value for name, value in fields.items() if value is not None}
-        return _escaped(yaml.safe_dump(shown, sort_keys=False, allow_unicode=True, width=2**30).strip())
+        dumped = yaml.safe_dump(_each_redacted(shown), sort_keys=False, allow_unicode=True, width=2**30)
+        return html.escape(visible(dumped.strip()), quote=False)
 
     @property
     def context(self) -> str:
@@ -92,6 +93,15 @@ def default_rubric() -> str:
 def _escaped(text: str) -> str:
     # Redacted as well, because a record committed by hand never passed the preflight.
     return html.escape(visible(redacted(text)), quote=False)
+
+
+def _each_redacted(value: Any) -> Any:
+    """One at a time, or the halves of a private tag in two fields would hide from the model what follows."""
+    if isinstance(value, dict):
+        return {_each_redacted(key): _each_redacted(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_each_redacted, value))
+    return redacted(value) if isinstance(value, str) else value
 
 
 def _fenced(tag: str, text: str) -> str:

@@ -2,7 +2,7 @@ import pytest
 
 from store import StoreError
 from store.secrets import redacted, screened, screened_throughout, secret_kind, without_private
-from tests.support import draft, refusal
+from tests.support import draft, proposed, refusal
 
 # Put together here, so that no scanner takes this file for a leak.
 RANDOM = "q7Xk2Lm9Zt" + "4Rb8Nw3Vd6" + "Hs1Jp5Gc0F"
@@ -91,3 +91,9 @@ def test_metadata_is_screened_in_keys_values_and_both_together(store):
         with pytest.raises(StoreError, match="credential"):
             screened_throughout(extra)
     assert screened_throughout({"run": RANDOM, "token": 7}) == {"run": RANDOM, "token": 7}
+
+
+def test_a_tag_split_over_two_fields_hides_nothing_from_the_reviewer(store, model):
+    model.reviews(store)
+    proposed(store, "Text.", tags=["<private a=", "b>", "served to agents"])
+    assert "served to agents" in model.last_message
