@@ -48,6 +48,11 @@ def test_commands(world):
         *(["get", TRAIL, "--exists"], ["get", "nowhere", "--exists"], ["show"], ["no-such-command"]),
     ]
     old, new = world.both(lambda program: {" ".join(each): outcome(program, *each) for each in questions})
+    for side in (old, new):
+        # Two machines' commits in the same second are in no set order.
+        log = side["log --diff --json"]["json"]
+        side["times in the log"] = {"exit": 0, "json": [each["time"] for each in log]}
+        log.sort(key=lambda each: each["commit"])
     assert {each["exit"] for each in old.values()} == {0, 1, 2}
     commands = described(world.release, "commands")
     unasked = {name for name, each in commands.items() if "--json" in each["flags"]} - {"doctor"}
