@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Collection, Iterable
 
-from store import limits
+from store import limits, wildcards
 from store.errors import InvalidInputError
 from store.secrets import refuse_secrets
 from store.text import quoted
@@ -58,15 +58,13 @@ def matching(pattern: str, known: Collection[str]) -> list[str]:
     """`*` stays within a segment; `**` spans any number of them, none included."""
     if not set(pattern) & set("*?["):
         return named(pattern, known)
-    from wcmatch import glob  # Slow to load, and most calls name their trails outright.
-
-    # Runs of stars make a matcher backtrack without end, and no real pattern needs them.
-    if tidy(pattern).count("*") > 8:
+    wanted = tidy(pattern).lower()
+    if wanted.count("*") > 8:
         raise InvalidInputError(
             f"{quoted(pattern)} has more than 8 wildcards.", "Use a simpler pattern, such as 'acme/**'."
         )
-    matcher = glob.compile(tidy(pattern), flags=glob.GLOBSTAR | glob.IGNORECASE | glob.FORCEUNIX)
-    return [trail for trail in known if matcher.match(f"{trail}/")]
+    forms = {wanted, re.sub(r"(/\*\*)+$", "", wanted)}
+    return [trail for trail in known if any(wildcards.matches(form, trail.lower()) for form in forms)]
 
 
 def near_misses(name: str, known: Iterable[str]) -> list[str]:

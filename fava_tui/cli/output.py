@@ -26,9 +26,9 @@ def console() -> "Console":
 
 
 def page(blocks: "Iterable[RenderableType]") -> None:
-    from rich.console import Group
+    from fava_tui.present.lines import print_page
 
-    console().print(Group(*blocks))
+    print_page(console(), blocks)
 
 
 def as_json(value: object) -> None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from rich.console import Console, ConsoleOptions, Group, RenderableType
+from rich.console import Console, ConsoleOptions, RenderableType
 from rich.style import Style
 from rich.text import Text
 from rich.theme import Theme as RichTheme
@@ -11,6 +11,7 @@ from textual.color import Color
 from textual.strip import Strip
 from textual.theme import Theme
 
+from fava_tui.present.lines import page_lines
 from fava_tui.present.styles import TERMINAL_STYLES
 
 FAVA = Theme(
@@ -40,8 +41,7 @@ class Ink:
     resting_cursor: Style
 
     def lay_out(self, page: list[RenderableType], width: int) -> list[Strip]:
-        lines = self.console.render_lines(Group(*page), self.options.update_width(width))
-        return [Strip(segments, width) for segments in lines]
+        return [Strip(line) for line in page_lines(self.console, page, width)]
 
     def strip(self, text: Text, width: int) -> Strip:
         styled = Text.assemble(text, end="")

@@ -1,6 +1,5 @@
 """The store's past: every action with who, when and why, and the ways to take one back."""
 
-import difflib
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -10,6 +9,7 @@ from store import trails
 from store.actors import Actor
 from store.audit import undo, verify
 from store.audit.moments import parse_moment
+from store.differences import unified
 from store.engine import Engine
 from store.errors import InvalidInputError, NotFoundError
 from store.git.signing import Signature
@@ -40,8 +40,7 @@ class Difference(NamedTuple):
     @property
     def unified(self) -> str:
         sides = (self.base or self.before, self.after)
-        old, new = (record.content.splitlines() if record else [] for record in sides)
-        return "\n".join(difflib.unified_diff(old, new, "before", "after", lineterm=""))
+        return unified(*(record.content if record else "" for record in sides))
 
 
 class EarlierText(NamedTuple):

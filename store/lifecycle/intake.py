@@ -16,7 +16,7 @@ from store.records.codec import RESERVED_KEYS
 from store.records.header import dump, parse_time
 from store.records.layout import DRAFTS, NAMESPACES
 from store.records.record import Record, Relationship, RelationshipType, SourceType
-from store.secrets import screened
+from store.secrets import screened, screened_throughout
 from store.text import one_line, quoted, shortened
 
 E = TypeVar("E", bound=StrEnum)
@@ -184,19 +184,11 @@ def _extra(values: Mapping[str, Any]) -> dict[str, Any]:
         level = [item for each in level for item in (each.values() if isinstance(each, Mapping) else each)]
     try:
         # The round trip gives the very values that will be read back, so the digest does not change.
-        return dict(_screened_throughout(json.loads(json.dumps(dict(values), allow_nan=False))))
+        return dict(screened_throughout(json.loads(json.dumps(dict(values), allow_nan=False))))
     except (TypeError, ValueError) as error:
         raise InvalidInputError(
             f"metadata.extra cannot be stored: {error}.", "Use only what JSON can hold."
         ) from error
-
-
-def _screened_throughout(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {screened(key): _screened_throughout(item) for key, item in value.items()}
-    if isinstance(value, list):
-        return list(map(_screened_throughout, value))
-    return screened(value) if isinstance(value, str) else value
 
 
 def _optional(text: str | None) -> str | None:

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from rich.style import Style
 from textual.content import Content
 from textual.geometry import Size
 from textual.strip import Strip
@@ -51,7 +52,7 @@ class Document(Pane, can_focus=False):
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
         strip = self._strips[index] if index < len(self._strips) else Strip.blank(self.size.width)
-        return strip.apply_style(self.ground)
+        return strip.adjust_cell_length(self._width or self.size.width, Style()).apply_style(self.ground)
 
     def _laid_out(self, strips: list[Strip]) -> None:
         self._strips = strips
