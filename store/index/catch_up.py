@@ -164,6 +164,7 @@ def _columns(record: Record) -> dict[str, object]:
         "topic_key": binding.topic_key,
         "expires": binding.expires_at and binding.expires_at.timestamp(),
         "decided": record.approval and record.approval.at.timestamp(),
+        "approver": record.approval and record.approval.reviewer_name,
         "batch": record.provenance and record.provenance.batch,
         "import_key": record.provenance and record.provenance.key,
         "digest": record.digest,

@@ -47,6 +47,7 @@ CREATE TABLE records (
     topic_key TEXT,
     expires REAL,
     decided REAL,
+    approver TEXT,
     batch TEXT,
     import_key TEXT,
     digest TEXT NOT NULL,

@@ -35,6 +35,7 @@ class Selection:
     tags: Collection[str] = ()
     # For a person's filter box: any part of the value, in either letter case.
     author_parts: Collection[str] = ()
+    approver_parts: Collection[str] = ()
     tag_parts: Collection[str] = ()
     source_types: Collection[str] = ()
     fingerprint: str | None = None
@@ -43,7 +44,6 @@ class Selection:
     substrings: Collection[str] = ()
     # Substrings too, but a ranked search keeps these as conditions.
     phrases: Collection[str] = ()
-    ids: Collection[str] | None = None
     # From `file_lists`.
     file_lists: Collection[str] | None = None
     excluded: Collection["Selection"] = ()
@@ -62,7 +62,7 @@ class Where:
         self._clauses: list[str] = []
         self.parameters: list[object] = []
         self._add_sight(selection.sight)
-        listed = {"trail": selection.trails, "id": selection.ids, "files": selection.file_lists}
+        listed = {"trail": selection.trails, "files": selection.file_lists}
         for column, values in listed.items():
             if values is not None:
                 self.add_one_of(column, values)
@@ -111,5 +111,8 @@ class Where:
             self.add("EXISTS (SELECT 1 FROM json_each(tags) WHERE value = ?)", tag)
         for part in selection.tag_parts:
             self.add("EXISTS (SELECT 1 FROM json_each(tags) WHERE instr(lower(value), lower(?)))", part)
-        if parts := selection.author_parts:
-            self.add(" OR ".join(["instr(lower(author), lower(?))"] * len(parts)), *parts)
+        for column, parts in (("author", selection.author_parts), ("approver", selection.approver_parts)):
+            if parts:
+                self.add(
+                    " OR ".join([f"instr(lower(coalesce({column}, '')), lower(?))"] * len(parts)), *parts
+                )

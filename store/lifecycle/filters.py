@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from store import globs, limits, trails
 from store.errors import InvalidInputError, NotFoundError
-from store.index.selection import EVERYTHING, Selection, Where, file_lists
+from store.index.selection import EVERYTHING, Selection, file_lists
 from store.index.snapshot import Snapshot
 from store.lifecycle import intake, lookup
 from store.records.record import SourceType, State
@@ -97,7 +97,7 @@ class Filter:
     def selection(self, snapshot: Snapshot, default_states: Collection[State] = ()) -> Selection:
         states = {state for name in self.starting_with("state", _STATE_NAMES) for state in _STATE_NAMES[name]}
         names_a_state = any(each.values("state") for each in (self, *self.excluded))
-        paths, approvers = self.values("file"), self.values("approver")
+        paths = self.values("file")
         return Selection(
             EVERYTHING,
             trails=self.trails(snapshot.trails()),
@@ -107,7 +107,7 @@ class Filter:
             source_types=self.starting_with("type", SourceType),
             batch=next((lookup.find_batch(snapshot, each) for each in self.values("batch")), None),
             file_lists=file_lists(snapshot.db, lambda glob: _binds(glob, paths)) if paths else None,
-            ids=_approved_by(snapshot, approvers) if approvers else None,
+            approver_parts=self.values("approver"),
             substrings=self.words,
             phrases=self.phrases,
             excluded=[each.selection(snapshot) for each in self.excluded],
@@ -142,13 +142,3 @@ def _binds(glob: str, paths: Iterable[str]) -> bool:
         or (globs.is_folder(path) and globs.reaches_into(glob, globs.normalised(path)))
         for path in paths
     )
-
-
-def _approved_by(snapshot: Snapshot, parts: Collection[str]) -> list[str]:
-    """The index does not hold who approved, so this reads every record that has had an approval."""
-    records = map(snapshot.load, snapshot.select(Where(Selection(EVERYTHING)).add("decided"), "row"))
-    return [
-        each.id
-        for each in records
-        if each.approval and any(part.lower() in each.approval.reviewer_name.lower() for part in parts)
-    ]
