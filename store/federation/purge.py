@@ -78,7 +78,9 @@ def _publish(engine: Engine, actor: Actor, done: PurgePlan, new_ids: dict[str, s
     tip, signatures = engine.tip(), engine.vouching.signatures(new_ids, engine.signers())
     mark = Mark(done.roots, tuple(new_ids[old] for old, signature in signatures.items() if signature.signer))
     subject = f"Purge {', '.join(record.short_id for record in done.records)}"
-    message = Message(action=Action.PURGE, subject=subject, role=actor.role, record_ids=done.ids)
+    message = Message(
+        action=Action.PURGE, subject=subject, role=actor.role, record_ids=done.ids, via=actor.via
+    )
     by = Authorship(actor.require_name(), engine.clock(), str(message), engine.signing_key(actor))
     marked = build_commit(engine.repository, new_ids[tip], {mark.path: bytes(mark)}, by)
     # Noted first, so that no sync can fetch the text back even after a crash.

@@ -38,7 +38,7 @@ def _listed(conflict: Conflict) -> Result:
     return {
         "file": first.record.path if first.record else conflict.subject,
         "description": conflict.kind.meaning,
-        "resolution_hint": f"Run `fava-tui resolve --keep ID` with one of: {', '.join(conflict.key)}",
+        "resolution_hint": f"A person resolves this in fava-tui, keeping one of: {', '.join(conflict.key)}",
         "base": conflict.base,
         "side_a": first.text,
         "side_b": last.text,
