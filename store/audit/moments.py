@@ -39,7 +39,7 @@ def commit_at(engine: Engine, when: str) -> str:
             f"{quoted(when)} is neither a commit nor a time.", f"Give a commit from the log, {_FORMS}."
         ) from error
     first = None
-    for first in repository.first_parents(repository.head() or engine.tip()):
+    for first in repository.first_parents((engine.pinned and repository.head()) or engine.tip()):
         if first.at <= moment:
             return first.id
     began = f"{first.at.astimezone():%Y-%m-%d %H:%M}" if first else "later"

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from enum import StrEnum
+from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from store.engine import Engine
@@ -38,20 +40,26 @@ class _Replay:
     """What the commits so far have established about each record."""
 
     def __init__(self, steps: Iterable[Replayed]) -> None:
-        self.findings: list[Finding] = []
+        # Each with the version that its commit started from.
+        self._found: dict[str, list[tuple[int, Finding, Facts | None]]] = defaultdict(list)
         self.last_commit: dict[str, str] = {}
         self.last_by_hand: dict[str, str] = {}
         self._approved: set[tuple[str, str]] = set()
         # Every state that a record has had, starting with not existing.
         self._earlier: dict[str, set[Facts | None]] = defaultdict(lambda: {None})
-        for step in steps:
-            self._take(step)
+        for position, step in enumerate(steps):
+            self._take(position, step)
+        self.findings = [each[1] for each in sorted(chain(*self._found.values()), key=itemgetter(0))]
 
-    def _take(self, step: Replayed) -> None:
+    def _take(self, position: int, step: Replayed) -> None:
         record_id = step.change.record_id
+        if step.action is Action.RESTORE and not step.role:
+            # A person's commit dropped this version by accident, and nobody was served the result.
+            self._found[record_id] = [each for each in self._found[record_id] if each[2] != step.after]
         goes_back = step.action in GOING_BACK and step.after in self._earlier[record_id]
         if not goes_back and (fault := self._fault(step)):
-            self.findings.append(Finding(fault[0], record_id, step.commit, fault[1]))
+            finding = Finding(fault[0], record_id, step.commit, fault[1])
+            self._found[record_id].append((position, finding, step.before))
         elif step.after and step.change.action is Action.APPROVE:
             self._approved.add((record_id, step.after.digest))
         self._earlier[record_id].add(step.after)

@@ -59,6 +59,7 @@ def describe(shelf: Shelf, commit: Commit) -> tuple[Operation, list[Step]]:
     source = source_of(commit, message)
     if message:
         action, role, reason = message.action, message.role, message.reason
+        decided_by = decided_by if role else None
         label, undoes = message.label, message.undoes
     elif source is Source.FAVA_TRAILS:
         actor = "FAVA Trails"

@@ -51,6 +51,7 @@ class Facts(NamedTuple):
 class Replayed(NamedTuple):
     commit: str
     source: Source
+    role: str | None
     action: Action
     change: Change
     before: Facts | None
@@ -124,13 +125,15 @@ class Timeline:
     def replay(self, record_ids: Collection[str] | None = None) -> Iterator[Replayed]:
         only = "" if record_ids is None else "WHERE record_id IN (SELECT value FROM json_each(?))"
         query = f"""
-            SELECT id, source, operations.action, old_facts, new_facts, {_CHANGE_COLUMNS}
+            SELECT id, source, role, operations.action, old_facts, new_facts, {_CHANGE_COLUMNS}
             FROM changes JOIN operations USING (seq) {only} ORDER BY seq, position
         """
-        for commit, source, action, old, new, *change in self._db.execute(
+        for commit, source, role, action, old, new, *change in self._db.execute(
             query, [json.dumps(list(record_ids or ()))] * bool(only)
         ):
-            yield Replayed(commit, Source(source), Action(action), _change(change), _facts(old), _facts(new))
+            yield Replayed(
+                commit, Source(source), role, Action(action), _change(change), _facts(old), _facts(new)
+            )
 
     def _operation(self, row: tuple[Any, ...]) -> Operation:
         seq, commit, at, actor, role, action, source, subject, reason, decided_by, label, undoes, via = row

@@ -113,6 +113,7 @@ def test_a_correction_and_an_undo_are_put_back_whole(store, options):
     commit(store, *options)
     assert (recalled(store), store.conflicts.open()) == (["New."], [])
     assert state(store, undone) is State.DRAFT
+    assert store.history.verify() == []
 
 
 def test_a_commit_of_named_paths_and_then_one_of_everything(store):
