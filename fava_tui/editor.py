@@ -7,7 +7,7 @@ import tempfile
 from pathlib import Path
 
 from store import InvalidInputError, UnavailableError
-from store.text import file_text, unix_lines
+from store.base.text import file_text, unix_lines
 
 
 def edit_text(text: str) -> str:

@@ -1,6 +1,6 @@
 """Reviewed shared memory in a Git repository. These names are the public API; the rest is internal."""
 
-from store.actors import Actor
+from store.base.actors import Actor
 from store.errors import (
     ConflictError,
     DraftChangedError,
@@ -11,12 +11,12 @@ from store.errors import (
     UnavailableError,
 )
 from store.facade import Store
-from store.lifecycle.authoring import Amendment
-from store.lifecycle.intake import Details
-from store.lifecycle.recall import Query
-from store.lifecycle.verdicts import Grounds
 from store.records.binding import Binding
 from store.records.record import Record, State
+from store.rules.intake import Details
+from store.serving.recall import Query
+from store.writing.authoring import Amendment
+from store.writing.verdicts import Grounds
 
 __all__ = [
     "Actor",

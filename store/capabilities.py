@@ -4,20 +4,20 @@ import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Generic, TypeVar, cast
 
-from store.audit.desk import Desk
 from store.engine import Engine
-from store.tokens import Tokens
+from store.review.queue import ReviewQueue
+from store.settings.tokens import Tokens
 
 if TYPE_CHECKING:
     from store.attribution.service import Attribution
     from store.audit.history import History
-    from store.audit.tidy import Tidy
-    from store.context.memory import Memory
     from store.exchange.service import Exchange
     from store.federation.conflicts import Conflicts
     from store.federation.sync import Sync
     from store.health.service import Health
+    from store.memory import Memory
     from store.review.gate import Gate
+    from store.writing.tidy import Tidy
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ class _Once(Generic[T]):
 class Capabilities:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self.desk = Desk(engine)
+        self.desk = ReviewQueue(engine)
         self.semantic = engine.semantic
         self.tokens = Tokens(engine.repository.local_dir)
 
@@ -58,7 +58,7 @@ class Capabilities:
 
     @_Once
     def memory(self) -> "Memory":
-        from store.context.memory import Memory
+        from store.memory import Memory
 
         return Memory(self._engine)
 
@@ -94,6 +94,6 @@ class Capabilities:
 
     @_Once
     def tidy(self) -> "Tidy":
-        from store.audit.tidy import Tidy
+        from store.writing.tidy import Tidy
 
         return Tidy(self._engine)

@@ -6,11 +6,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from store import fava_trails
-from store.actors import Actor
-from store.config import DISPUTED_FILES, committed_settings, layout_of
+from store.base.actors import Actor
+from store.base.progress import Progress
 from store.errors import NotAllowedError, UnavailableError
-from store.git import signing
+from store.git import fava_trails, signing
 from store.git.repack import Repacker
 from store.git.repository import Repository
 from store.git.stale_commits import Messages, StaleCommits
@@ -18,17 +17,17 @@ from store.git.writer import Writer
 from store.index.catch_up import Signed
 from store.index.database import writable_folder
 from store.index.history_index import HistoryIndex
+from store.index.loader import RecordLoader
 from store.index.record_index import RecordIndex
-from store.index.shelf import Shelf
+from store.index.signature_check import SignatureCheck, Signers, are_required
 from store.index.snapshot import Snapshot
-from store.index.usage import UsageLog
-from store.index.vouching import Signers, Vouching, are_required
-from store.machine import machine_settings
-from store.progress import Progress
-from store.projects import Projects
 from store.records.operation import Action, Message
 from store.semantic.service import Semantic
-from store.trust import Trust
+from store.settings.config import DISPUTED_FILES, committed_settings, layout_of
+from store.settings.machine import machine_settings
+from store.settings.projects import Projects
+from store.settings.trust import Trust
+from store.usage.log import UsageLog
 
 T = TypeVar("T")
 Clock = Callable[[], datetime]
@@ -67,12 +66,14 @@ class Engine:
         # Who last wrote through this engine, until the write has been offered to the remote.
         self.unpublished_by: Actor | None = None
         self.layout = layout_of(repository, committed_settings(repository, self.tip()))
-        self.shelf = Shelf(repository, self.layout)
+        self.loader = RecordLoader(repository, self.layout)
         self._scratch = tempfile.TemporaryDirectory(prefix="fava-tui-") if pinned else None
         folder = Path(self._scratch.name) if self._scratch else writable_folder(repository.cache_dir)
-        self.history = HistoryIndex(folder, self.shelf, self.tip, self.report)
-        self.vouching = Vouching(writable_folder(repository.cache_dir), repository, self.history, self.report)
-        self.records = RecordIndex(folder, self.shelf, self.tip, self.report, self._signed)
+        self.history = HistoryIndex(folder, self.loader, self.tip, self.report)
+        self.signature_check = SignatureCheck(
+            writable_folder(repository.cache_dir), repository, self.history, self.report
+        )
+        self.records = RecordIndex(folder, self.loader, self.tip, self.report, self._signed)
         self.semantic = Semantic(repository, self.records, self.report)
         self.projects = Projects(repository.local_dir)
         self.usage = UsageLog(repository.local_dir)
@@ -148,7 +149,7 @@ class Engine:
 
     def close_indexes(self) -> None:
         self.records.close()
-        self.vouching.database.close()
+        self.signature_check.database.close()
         self.history.database.close()
 
     def close(self) -> None:
@@ -161,4 +162,4 @@ class Engine:
             self._scratch.cleanup()
 
     def _signed(self) -> Signed | None:
-        return Signed(self.vouching, self.signers()) if are_required(self.machine_settings()) else None
+        return Signed(self.signature_check, self.signers()) if are_required(self.machine_settings()) else None

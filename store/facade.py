@@ -7,34 +7,36 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from store import location, trails
-from store.actors import Actor
-from store.agent_shell import agent_of_this_shell
-from store.audit import moments
+from store.audit import times
 from store.audit.lineage import Lineage, lineage
+from store.base import trails
+from store.base.actors import Actor
+from store.base.agent_shell import agent_of_this_shell
+from store.base.progress import Progress
 from store.capabilities import Capabilities
 from store.engine import DEMO_SETTING, Clock, Engine
 from store.errors import ConflictError, InvalidInputError
 from store.git import watch
 from store.git.remote import follow, set_origin
-from store.index.selection import EVERYTHING
+from store.index import lookup
 from store.index.snapshot import Snapshot
-from store.lifecycle import lookup, recall, verdicts
-from store.lifecycle.authoring import Amendment, Saved
-from store.lifecycle.intake import Details
-from store.lifecycle.recall import Query, Recalled
-from store.lifecycle.requests import request_repeal
-from store.lifecycle.transaction import Transaction, transact
-from store.lifecycle.verdicts import Grounds, Seen
-from store.lifecycle.visibility import reach
-from store.progress import Progress
-from store.projects import find_project
 from store.records.excerpt import TrailSummary
 from store.records.record import Record
+from store.rules.intake import Details
+from store.rules.visibility import EVERYTHING, reach
+from store.serving import recall
+from store.serving.recall import Query, Recalled
+from store.settings import location
+from store.settings.projects import find_project
+from store.writing import verdicts
+from store.writing.authoring import Amendment, Saved
+from store.writing.requests import request_repeal
+from store.writing.transaction import Transaction, transact
+from store.writing.verdicts import Grounds, Seen
 
 if TYPE_CHECKING:
-    from store.doctor import Check
     from store.federation.purge_plan import PurgePlan
+    from store.health.doctor import Check
     from store.review.setup import ReviewerChoice
 
 log = logging.getLogger(__name__)
@@ -102,7 +104,9 @@ class Store(Capabilities):
                 )
             if reviewer:
                 # It is this machine's operator who has just chosen it.
-                store.gate.trust([each.power for each in store.gate.reviewers() if each.power])
+                store.gate.trust(
+                    [each.trust_request for each in store.gate.reviewers() if each.trust_request]
+                )
         return made
 
     @staticmethod
@@ -136,7 +140,7 @@ class Store(Capabilities):
 
     def as_of(self, when: str) -> "Store":
         """A read-only view of the store at a date, a time or a commit. Close it after use."""
-        return Store(self.path, self._engine.at(moments.commit_at(self._engine, when)))
+        return Store(self.path, self._engine.at(times.commit_at(self._engine, when)))
 
     def operator(self, name: str | None = None) -> Actor:
         """The person at this machine: `name`, else Git's `user.name`, else the login name."""
@@ -144,13 +148,13 @@ class Store(Capabilities):
         return Actor(name, operator=True, via=agent_of_this_shell())
 
     def examine(self) -> "list[Check]":
-        from store.doctor import examine
+        from store.health.doctor import examine
 
         return list(examine(self._engine, self.gate, self.sync, self.conflicts))
 
     def setting_problems(self) -> list[str]:
         """Settings of the store, its trails, this machine or the project that have no effect as written."""
-        from store.settings_check import problems
+        from store.health.settings_check import problems
 
         return problems(self._engine)
 
@@ -194,9 +198,9 @@ class Store(Capabilities):
 
         A part of an id is looked for in `trail` before the others.
         """
-        sight = recall.sight_for(actor, view, by_id=True) if view else reach(actor)
+        grants = recall.grants_for(actor, view, by_id=True) if view else reach(actor)
         trail = trail or (view.trail if view else None)
-        return self._engine.read(lambda snapshot: lookup.find_record(snapshot, sight, record_id, trail))
+        return self._engine.read(lambda snapshot: lookup.find_record(snapshot, grants, record_id, trail))
 
     def trails(self, actor: Actor, prefix: str = "") -> list[TrailSummary]:
         return self._engine.read(

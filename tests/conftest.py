@@ -5,7 +5,8 @@ from typing import NamedTuple
 import pytest
 
 from fava_tui.cli import main
-from store import Store, agent_shell
+from store import Store
+from store.base import agent_shell
 from tests.support import SHARED, git
 
 # The suite may be run by a coding agent. Cleared here, so that fixtures of every scope are a person too.

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 from fava_tui.cli import app_start
 from store import StoreError
-from store.text import one_line
+from store.base.text import one_line
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

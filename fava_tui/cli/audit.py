@@ -7,7 +7,7 @@ import typer
 from fava_tui.cli import output
 from fava_tui.cli.json_forms import operation_json
 from fava_tui.cli.options import Json, Repo, opened
-from store.text import counted
+from store.base.text import counted
 
 commands = typer.Typer()
 

@@ -12,14 +12,14 @@ import typer
 from fava_tui.cli import output
 from fava_tui.cli.options import AsOf, Operator, Repo, Yes, confirm, opened
 from store import InvalidInputError, Store
+from store.base.files import replace_file
+from store.base.text import counted, one_line, shortened
 from store.exchange.items import Remark
 from store.exchange.service import Exchange
 from store.exchange.terms import IMPORTED_BEFORE, Format, Report, Shipment, Source
-from store.files import replace_file
-from store.lifecycle.intake import member
-from store.lifecycle.lookup import LAST
+from store.index.lookup import LAST
 from store.records.record import short_id
-from store.text import counted, one_line, shortened
+from store.rules.intake import member
 
 commands = typer.Typer()
 

@@ -10,7 +10,7 @@ from fava_tui.cli import output
 from fava_tui.cli.options import Repo, opened
 from store import InvalidInputError
 from store.attribution.figures import DEFAULT_DAYS, DEFAULT_GRACE_MINUTES, Report
-from store.text import one_line
+from store.base.text import one_line
 
 if TYPE_CHECKING:
     from store.attribution.chain import Chain

@@ -9,10 +9,10 @@ from fava_tui import version
 from fava_tui.present import health_words as words
 from store.attribution.chain import Chain, Event
 from store.attribution.figures import LIMITS, Rate, Report
+from store.base.text import one_line
 from store.health.findings import Finding, Lint
 from store.records.entries import stored
 from store.records.record import short_id
-from store.text import one_line
 
 Json = dict[str, Any]
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#]")

@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from fava_tui.cli import output
-from store import InvalidInputError, Store, limits
-from store.text import file_text, plain_lines
+from store import InvalidInputError, Store
+from store.base import limits
+from store.base.text import file_text, plain_lines
 
 Repo = Annotated[
     Path | None,

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from store import Store
-from store.text import one_line
+from store.base.text import one_line
 
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType

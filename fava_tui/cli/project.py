@@ -8,9 +8,11 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.options import Json, Operator, RecordId, Repo, opened
-from store import InvalidInputError, State, trails
+from store import InvalidInputError, State
 from store.attribution.commit_hook import Hook
-from store.projects import (
+from store.base import trails
+from store.base.text import counted, quoted, visible
+from store.settings.projects import (
     ENV_FILE,
     PROJECT_FILE,
     SCOPE_VARIABLE,
@@ -19,7 +21,6 @@ from store.projects import (
     find_scope,
     write_scope,
 )
-from store.text import counted, quoted, visible
 
 commands = typer.Typer()
 scope_commands = typer.Typer()

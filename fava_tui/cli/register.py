@@ -18,7 +18,7 @@ from fava_tui.clients import catalog, edits, endpoints, instructions
 from fava_tui.clients.catalog import Client
 from fava_tui.clients.endpoints import Address, Command, Endpoint
 from store import Actor, InvalidInputError, UnavailableError
-from store.text import counted
+from store.base.text import counted
 
 commands = typer.Typer()
 

@@ -9,8 +9,8 @@ import typer
 from fava_tui.cli import output
 from fava_tui.cli.options import Json, Repo, Yes, confirm, opened
 from store import Store
+from store.base.text import one_line
 from store.review.setup import ReviewerChoice
-from store.text import one_line
 
 commands = typer.Typer()
 
@@ -87,19 +87,19 @@ def trust(
         if revoke:
             store.gate.distrust()
             output.say("Nothing that the repository asks for is trusted now.")
-        elif powers := store.gate.untrusted():
+        elif trust_requests := store.gate.untrusted():
             output.say("This repository asks to:")
-            for power in powers:
+            for trust_request in trust_requests:
                 print(f"  - {one_line(power.description)}")
             confirm("Allow that on this machine?", yes)
-            store.gate.trust(powers)
+            store.gate.trust(trust_requests)
             output.say("Trusted, until any of it changes.")
         else:
             output.say("There is nothing new to trust.")
 
 
 def mention_untrusted(store: Store) -> None:
-    if reason := store.gate.standstill():
+    if reason := store.gate.why_proposals_wait():
         output.remark(reason)
 
 

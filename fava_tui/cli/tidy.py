@@ -7,7 +7,7 @@ import typer
 from fava_tui.cli import output
 from fava_tui.cli.options import Operator, Repo, opened
 from store import NotFoundError
-from store.text import counted, quoted, shortened, visible
+from store.base.text import counted, quoted, shortened, visible
 
 commands = typer.Typer()
 

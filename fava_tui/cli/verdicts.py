@@ -11,7 +11,7 @@ from fava_tui.cli import output
 from fava_tui.cli.options import Operator, Reason, RecordId, RecordIds, Repo, opened, read_text
 from fava_tui.editor import edit_text
 from store import Grounds, Record, State, Store
-from store.text import shortened
+from store.base.text import shortened
 
 commands = typer.Typer()
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from fava_tui.clients import entries
 from fava_tui.clients.endpoints import Endpoint
 from store import InvalidInputError
-from store.text import quoted
+from store.base.text import quoted
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from store import ConflictError, UnavailableError
-from store.files import replace_file
-from store.text import unix_lines
+from store.base.files import replace_file
+from store.base.text import unix_lines
 
 _BOM = "\ufeff"
 _BY_HAND = "Correct it, or leave out --write and paste the text in yourself."

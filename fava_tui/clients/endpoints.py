@@ -10,7 +10,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from store import Actor, InvalidInputError, NotFoundError
-from store.text import has_hidden, quoted
+from store.base.text import has_hidden, quoted
 
 NAME = "fava-tui"
 AGENT_VARIABLE = "FAVA_TRAILS_AGENT_ID"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from store.audit.lineage import Lineage, Node
-from store.text import one_line, shortened
+from store.base.text import one_line, shortened
 
 
 def mermaid(lineage: Lineage) -> str:

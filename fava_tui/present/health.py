@@ -11,8 +11,8 @@ from fava_tui.present.text import dotted, line, local_time
 from store.attribution.chain import Chain, Event, Happened
 from store.attribution.figures import LIMITS, DecisionRow, Episode, Report
 from store.health.findings import Finding, Lint, Result
-from store.lifecycle.violations import Outcome
 from store.records.record import short_id
+from store.writing.violations import Outcome
 
 _BAND_STYLES = {"healthy": "good", "needs attention": "caution", "significant rot": "danger"}
 _OUTCOME_STYLES = {Outcome.OPEN: "danger", Outcome.UNDONE: "good"}

@@ -3,10 +3,10 @@
 from store import State
 from store.attribution.chain import Event
 from store.attribution.figures import DecisionRow, Episode, Rate, Report
+from store.base.text import counted, shortened
 from store.health.findings import FEWEST_FOR_A_SCORE, Finding, Lint, Result
-from store.lifecycle.violations import Outcome
 from store.records.record import short_id
-from store.text import counted, shortened
+from store.writing.violations import Outcome
 
 COLUMNS = ("Packed", "Matched", "Attributed", "Conform", "Violate", "Open", "Undone")
 COLUMN_NOTE = (

@@ -8,9 +8,9 @@ from fava_tui.present import records
 from fava_tui.present.blocks import Page, Section, fields, quotation
 from fava_tui.present.text import cell, dotted, line, local_time, safe, source, trail_label
 from store.audit.history import Difference, Signature
+from store.base.text import counted, shortened
 from store.records.operation import Action, Operation, Source
 from store.records.record import HUMAN, MODEL, short_id
-from store.text import counted, shortened
 
 _STYLES = {
     Action.APPROVE: "good",

@@ -11,10 +11,10 @@ from fava_tui.present.cautions import cautions
 from fava_tui.present.diff import Diff
 from fava_tui.present.text import ago, dotted, line, local_time, safe, source, state_label
 from store import Record, State
-from store.audit.desk import Case
 from store.audit.history import Signature
+from store.base.text import shortened
 from store.records.record import Link, Review, Status, Verdict, short_id
-from store.text import shortened
+from store.review.queue import Case
 
 _VERDICTS = {
     Verdict.APPROVE: ("✓ Approved", "good"),

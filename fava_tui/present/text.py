@@ -8,7 +8,7 @@ from rich.text import Text
 
 from fava_tui.present.styles import STATE_SIGNS
 from store import State
-from store.text import HIDDEN_MARK, one_line, visible
+from store.base.text import HIDDEN_MARK, one_line, visible
 
 _AGES = ((365 * 86400, "y"), (30 * 86400, "mo"), (86400, "d"), (3600, "h"), (60, "m"))
 _MARKDOWN = (

@@ -5,8 +5,9 @@ import math
 from typing import Any
 
 from fava_tui.server.schema import Schema
-from store import Actor, InvalidInputError, NotAllowedError, limits
-from store.text import quoted
+from store import Actor, InvalidInputError, NotAllowedError
+from store.base import limits
+from store.base.text import quoted
 
 _EXPECTED = {
     "string": "text",

@@ -14,11 +14,11 @@ from mcp.server.context import ServerRequestContext
 from fava_tui import version
 from fava_tui.server import results
 from fava_tui.server.arguments import read_arguments
-from fava_tui.server.chores import start_chores
+from fava_tui.server.background import start_background_work
 from fava_tui.server.toolkit import Call, Connection, Effect, Result, Tool
 from fava_tui.server.tools import TOOLS
 from store import Actor, NotAllowedError, NotFoundError, Store, StoreError
-from store.text import one_line, quoted
+from store.base.text import one_line, quoted
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ def build_server(store: Store, caller_of: Callable[[Context], Caller], family: s
             is_error=result["status"] == "error",
         )
 
-    start_chores(store)
+    start_background_work(store)
     hint = os.environ.get("FAVA_TRAILS_SCOPE_HINT") or os.environ.get("FAVA_TRAILS_SCOPE")
     return Server(
         "fava-tui",

@@ -20,10 +20,11 @@ from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fava_tui.server import messages
+from fava_tui.server.admission import Admission, RefusedError, too_large
 from fava_tui.server.connections import Connections
 from fava_tui.server.dispatch import Caller, Context, build_server
-from fava_tui.server.gate import Gate, RefusedError, too_large
-from store import Actor, Query, Store, StoreError, UnavailableError, limits
+from store import Actor, Query, Store, StoreError, UnavailableError
+from store.base import limits
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
 _READY_WITHIN_SECONDS = 2
@@ -49,7 +50,7 @@ def serve_http(
         json_response=True,
         max_request_body_size=limits.REQUEST.most,
     )
-    gate = Gate(store.tokens, [*allowed_hosts, *([] if host in _EVERY_ADDRESS else [name])])
+    gate = Admission(store.tokens, [*allowed_hosts, *([] if host in _EVERY_ADDRESS else [name])])
     config = uvicorn.Config(
         _routes(store, gate, sessions, connections),
         lifespan="off",
@@ -81,7 +82,7 @@ def serve_http(
 
 
 def _routes(
-    store: Store, gate: Gate, sessions: StreamableHTTPSessionManager, connections: Connections
+    store: Store, gate: Admission, sessions: StreamableHTTPSessionManager, connections: Connections
 ) -> ASGIApp:
     async def route(scope: Scope) -> ASGIApp:
         headers, path = Headers(scope=scope), scope["path"].rstrip("/")

@@ -7,8 +7,8 @@ from typing import Any
 
 import mcp_types as types
 
-from store import limits
-from store.limits import Limit
+from store.base import limits
+from store.base.limits import Limit
 
 # Parsed, each of these takes about a kilobyte, however short it is. The largest metadata has 65,000.
 PARTS = Limit("The request", 100_000, "strings, brackets and commas")

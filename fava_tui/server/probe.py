@@ -12,9 +12,9 @@ from mcp import Client, StdioServerParameters
 from mcp.client.stdio import stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
-from fava_tui.server.gate import LOOPBACK
+from fava_tui.server.admission import LOOPBACK
 from store import NotAllowedError, UnavailableError
-from store.text import one_line, shortened
+from store.base.text import one_line, shortened
 
 _ANSWER_WITHIN_SECONDS = 30
 

@@ -16,7 +16,8 @@ from mcp.shared.message import SessionMessage
 from fava_tui.server import messages
 from fava_tui.server.dispatch import Caller, build_server
 from fava_tui.server.toolkit import Connection
-from store import Actor, Store, limits
+from store import Actor, Store
+from store.base import limits
 
 # A request somewhat over the limit is parsed, and refused as a tool result that the model can act on.
 _LONGEST_LINE = 8 * limits.REQUEST.most

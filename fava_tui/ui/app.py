@@ -24,9 +24,9 @@ from fava_tui.ui.actions import ACTIONS, LINEAGE, QUEUE, TRAILS, VIEWS
 from fava_tui.ui.app_actions import AppActions
 from fava_tui.ui.dialogs.basic import FormDialog, PageDialog
 from fava_tui.ui.preferences import Preferences
-from fava_tui.ui.pulse import Pulse
 from fava_tui.ui.server_child import ServerChild, ServerState
 from fava_tui.ui.session import InSession, Session
+from fava_tui.ui.store_status import StoreStatus
 from fava_tui.ui.themes import FAVA, WITHOUT_COLOUR, ink_for
 from fava_tui.ui.type_ahead import TypeAhead
 from fava_tui.ui.views.view import WIDE, View
@@ -76,7 +76,7 @@ class FavaApp(App[None], InSession, inherit_bindings=False):
         super().__init__()
         self._session = Session(store, actor, Preferences(), past)
         self.actions = AppActions(self)
-        self.pulse = Pulse()
+        self.pulse = StoreStatus()
         self.status = Text()
         self.came_from = QUEUE
         self.previous_action: str | None = None
@@ -279,11 +279,11 @@ class FavaApp(App[None], InSession, inherit_bindings=False):
         self._later(self.say, f"{task} {bar} {done:,} of {total:,}" if done < total else "", "caution")
 
     def _take_pulse(self, after: float = 0) -> None:
-        def taken(pulse: Pulse) -> None:
+        def taken(pulse: StoreStatus) -> None:
             self.pulse = pulse
             self._redraw_bars()
 
-        self.fetch("pulse", partial(Pulse.of, self.session.store), taken, after=after)
+        self.fetch("pulse", partial(StoreStatus.of, self.session.store), taken, after=after)
 
     def _publish(self) -> None:
         """Under `push_strategy: immediate`, verdicts are pushed without anyone waiting for it."""

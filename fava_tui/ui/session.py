@@ -15,7 +15,7 @@ from fava_tui.ui.preferences import Preferences
 from fava_tui.ui.server_child import ServerState
 from fava_tui.ui.themes import FAVA, ink_for
 from store import Actor, Store, StoreError
-from store.text import visible
+from store.base.text import visible
 
 if TYPE_CHECKING:
     from fava_tui.ui.app import FavaApp

@@ -8,13 +8,14 @@ from functools import partial
 from typing import NamedTuple
 
 from store.attribution.decisions import accepted_at
-from store.index import usage_commits, usage_sessions
-from store.index.usage import PACK, UsageLog
-from store.index.usage_commits import Match, Observed
-from store.index.usage_sessions import Serving
-from store.lifecycle.violations import Outcome
 from store.records.binding import Violation
 from store.records.record import Record, State, Verdict
+from store.usage import commits as usage_commits
+from store.usage import sessions as usage_sessions
+from store.usage.commits import Match, Observed
+from store.usage.log import PACK, UsageLog
+from store.usage.sessions import Serving
+from store.writing.violations import Outcome
 
 
 class Happened(StrEnum):

@@ -6,12 +6,12 @@ from typing import NamedTuple
 from store.attribution import forbidden
 from store.attribution.decisions import at_or_above, binding_on
 from store.attribution.forbidden import Hit
+from store.base.text import quoted
 from store.errors import InvalidInputError, NotFoundError, UnavailableError
 from store.git.code_repository import CodeRepository
 from store.index.snapshot import Snapshot
-from store.lifecycle.violations import Outcome
 from store.records.record import Record
-from store.text import quoted
+from store.writing.violations import Outcome
 
 _FETCH_MORE = "Run `git fetch --unshallow`; with actions/checkout, set fetch-depth: 0."
 

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from store.base.files import replace_file
 from store.errors import UnavailableError
-from store.files import replace_file
 from store.git.code_repository import CodeRepository
-from store.projects import SCOPE_VARIABLE
+from store.settings.projects import SCOPE_VARIABLE
 
 _START, _END = "# fava-tui:start", "# fava-tui:end"
 _OUR_BLOCK = re.compile(rf"^{_START}\n.*?^{_END}\n?", re.MULTILINE | re.DOTALL)

@@ -4,16 +4,16 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from store import trails
+from store.base import trails
 from store.engine import Engine
 from store.errors import StoreError
 from store.git.code_repository import CodeRepository
 from store.index import health_facts
 from store.index.snapshot import Snapshot
-from store.projects import scope_in
 from store.records.binding import Kind
 from store.records.excerpt import Excerpt
 from store.records.record import Record, Verdict
+from store.settings.projects import scope_in
 
 
 class Followed(NamedTuple):

@@ -5,9 +5,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from store.lifecycle.violations import Outcome
 from store.records.binding import Violation
 from store.records.record import State
+from store.writing.violations import Outcome
 
 DEFAULT_DAYS, DEFAULT_GRACE_MINUTES = 30, 60
 FEWEST_FOR_A_PERCENTAGE = 5

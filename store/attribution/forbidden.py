@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from store import globs
+from store.base import globs
+from store.base.text import unix_lines
 from store.git.code_lines import changed_lines, text_of
 from store.git.code_repository import CodeRepository
 from store.git.repository import Commit, FileChange
 from store.records.binding import Binding
-from store.text import unix_lines
 
 
 class Hit(NamedTuple):

@@ -4,16 +4,16 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-from store import globs
 from store.attribution import forbidden
 from store.attribution.decisions import accepted_at, evidence_of
+from store.base import globs
+from store.base.text import counted, quoted
 from store.git.code_repository import CodeRepository
 from store.git.repository import Commit
-from store.index.usage_commits import ProjectLog
-from store.lifecycle.violations import REVERTS_EVIDENCE, Outcome
 from store.records.binding import Violation
 from store.records.record import Record
-from store.text import counted, quoted
+from store.usage.commits import ProjectLog
+from store.writing.violations import REVERTS_EVIDENCE, Outcome
 
 _REVERTS = re.compile(r"This reverts commit\s+([0-9a-f]{7,64})\b", re.IGNORECASE)
 

@@ -6,14 +6,16 @@ from datetime import datetime, timedelta
 
 from store.attribution.decisions import Followed, all_followed
 from store.attribution.figures import Coverage, DecisionRow, Episode, Rate, Report
+from store.base.progress import tracked
 from store.engine import Engine
 from store.errors import InvalidInputError
-from store.index import health_facts, usage_commits, usage_sessions
-from store.index.usage_commits import Match, ProjectLog
-from store.index.usage_sessions import Session
-from store.lifecycle.violations import Outcome
-from store.progress import tracked
+from store.index import health_facts
 from store.records.record import Record
+from store.usage import commits as usage_commits
+from store.usage import sessions as usage_sessions
+from store.usage.commits import Match, ProjectLog
+from store.usage.sessions import Session
+from store.writing.violations import Outcome
 
 _MOST_DAYS = 36_500
 _MOST_GRACE_MINUTES = 7 * 24 * 60
@@ -118,7 +120,7 @@ def _records(engine: Engine, ids: set[str], *, violated_too: bool) -> list[Recor
         lambda snapshot: snapshot.with_ids(ids) + (health_facts.violated(snapshot) if violated_too else [])
     )
     unique = list({excerpt.id: excerpt for excerpt in reversed(found)}.values())
-    records = map(engine.shelf.load, tracked(unique, "Reading decisions", engine.report))
+    records = map(engine.loader.load, tracked(unique, "Reading decisions", engine.report))
     return sorted((record for record in records if record.was_approved), key=lambda record: record.id)
 
 

@@ -7,18 +7,18 @@ from functools import partial
 
 from store.attribution.decisions import Followed, accepted_at, binding_on
 from store.attribution.judge import Judge, names_a_revert
+from store.base.progress import tracked
+from store.base.secrets import redacted
+from store.base.text import one_line, shortened
 from store.engine import Engine
 from store.git.repository import Commit
-from store.index.usage_commits import Observed, ProjectLog
-from store.lifecycle import violations
-from store.lifecycle.transaction import Transaction, transact
-from store.lifecycle.violations import OBSERVER
-from store.progress import tracked
 from store.records.binding import Violation
 from store.records.excerpt import Excerpt
 from store.records.record import Pointer, Record
-from store.secrets import redacted
-from store.text import one_line, shortened
+from store.usage.commits import Observed, ProjectLog
+from store.writing import violations
+from store.writing.transaction import Transaction, transact
+from store.writing.violations import OBSERVER
 
 _THE_BEGINNING = datetime.fromtimestamp(0, UTC)
 _DROPPED = "Its commit is no longer on any branch."
@@ -74,7 +74,9 @@ class Scan:
         return self._log.observed(before=min(map(accepted_at, newcomers), default=None))
 
     def _loaded(self, excerpts: Sequence[Excerpt]) -> list[Record]:
-        return list(map(self._engine.shelf.load, tracked(excerpts, "Reading decisions", self._engine.report)))
+        return list(
+            map(self._engine.loader.load, tracked(excerpts, "Reading decisions", self._engine.report))
+        )
 
     def _observe(self, commit: Commit, branch: str | None) -> bool:
         judge = Judge(self._code, self._log, commit)

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from store import trails
-from store.actors import Actor
 from store.attribution import check, commit_hook
 from store.attribution.chain import Chain, chain
 from store.attribution.check import Checked
@@ -15,15 +13,18 @@ from store.attribution.decisions import followed
 from store.attribution.figures import DEFAULT_DAYS, DEFAULT_GRACE_MINUTES, Report
 from store.attribution.report import report
 from store.attribution.scan import Scan, Scanned
+from store.base import trails
+from store.base.actors import Actor
+from store.base.locks import SharedLock
 from store.engine import Engine
 from store.errors import InvalidInputError, NotFoundError, StoreError
 from store.git.code_repository import CodeRepository
-from store.index.selection import EVERYTHING
-from store.lifecycle import lookup, violations
-from store.lifecycle.transaction import transact
-from store.locks import SharedLock
-from store.projects import ENV_FILE, find_project, write_scope
+from store.index import lookup
 from store.records.record import Record
+from store.rules.visibility import EVERYTHING
+from store.settings.projects import ENV_FILE, find_project, write_scope
+from store.writing import violations
+from store.writing.transaction import transact
 
 log = logging.getLogger(__name__)
 

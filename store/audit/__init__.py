@@ -1,1 +1,1 @@
-"""What operators and auditors read: the queue, lineage and history, and the ways back through it."""
+"""What auditors read: history, lineage and `verify`. Nothing here writes."""

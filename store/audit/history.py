@@ -5,21 +5,22 @@ from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from store import trails
-from store.actors import Actor
-from store.audit import undo, verify
-from store.audit.moments import parse_moment
-from store.differences import unified
+from store.audit import verify
+from store.audit.times import parse_moment
+from store.base import trails
+from store.base.actors import Actor
+from store.base.differences import unified
+from store.base.text import quoted
 from store.engine import Engine
 from store.errors import InvalidInputError, NotFoundError
 from store.git.signing import Signature
+from store.index.filters import ACTION_KEYS, Filter, trails_under
 from store.index.history_index import Criteria, Timeline
 from store.index.snapshot import Snapshot
-from store.lifecycle.filters import ACTION_KEYS, Filter, trails_under
-from store.lifecycle.transaction import Transaction, transact
 from store.records.operation import Action, Change, Operation, Version
 from store.records.record import Pointer, Record
-from store.text import quoted
+from store.writing import undo
+from store.writing.transaction import Transaction, transact
 
 __all__ = ["Difference", "EarlierText", "History", "Signature"]
 
@@ -130,7 +131,9 @@ class History:
 
     def signatures(self, operations: Sequence[Operation]) -> dict[str, Signature]:
         """By commit. An unsigned one has no entry."""
-        return self._engine.vouching.signatures([each.commit for each in operations], self._engine.signers())
+        return self._engine.signature_check.signatures(
+            [each.commit for each in operations], self._engine.signers()
+        )
 
     def signers_of_approvals(self) -> dict[str, int]:
         """How many approving commits each signer made. Empty if none is signed."""
@@ -203,7 +206,7 @@ class History:
         )
 
     def _load(self, version: Version | None) -> Record | None:
-        return self._engine.shelf.reread(*version) if version else None
+        return self._engine.loader.reread(*version) if version else None
 
 
 def _trails(name: str, known: Collection[str]) -> list[str]:

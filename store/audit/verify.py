@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from store.engine import Engine
 from store.index.history_index import Facts, Replayed
-from store.index.selection import EVERYTHING, Selection
+from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.operation import GOING_BACK, Action, Source
 from store.records.record import State, Status, Verdict
+from store.rules.visibility import EVERYTHING
 
 
 class Fault(StrEnum):
@@ -156,7 +157,7 @@ def _ambiguities(snapshot: Snapshot, replay: _Replay) -> Iterator[Finding]:
         yield Finding(
             Fault.REPEATED_ID, record_id, replay.last_commit[record_id], "Several files have this id."
         )
-    repository = snapshot.shelf.repository
+    repository = snapshot.loader.repository
     for path, line, cause in snapshot.damaged():
         commit = repository.last_change_of(snapshot.commit, path)
         yield Finding(Fault.DAMAGED, path, commit, f"Line {line}: {cause}.")

@@ -1,15 +1,16 @@
 """An import after the fact: finding its batch, and taking it back."""
 
+from store.base.progress import tracked
 from store.errors import ConflictError
 from store.exchange.stamps import Stamp, landed_mark
 from store.exchange.terms import Undone
-from store.index.selection import EVERYTHING, Selection
+from store.index.lookup import find_batch
+from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.lifecycle.lookup import find_batch
-from store.lifecycle.transaction import Transaction
-from store.progress import tracked
 from store.records.operation import Action
 from store.records.record import Record, State
+from store.rules.visibility import EVERYTHING
+from store.writing.transaction import Transaction
 
 
 def pending_in(snapshot: Snapshot, reference: str) -> list[str]:

@@ -5,18 +5,19 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, TypeVar
 
-from store import globs, limits
-from store.actors import Actor
+from store.base import globs, limits
+from store.base.actors import Actor
+from store.base.secrets import redacted, screened
+from store.base.text import one_line, shortened
 from store.errors import StoreError
 from store.exchange.items import Item, Reading
-from store.lifecycle import authoring, intake
-from store.lifecycle.intake import Details
-from store.lifecycle.transaction import Transaction
-from store.projects import Projects
 from store.records.layout import permanent_namespace
 from store.records.record import Record, SourceType, Status
-from store.secrets import redacted, screened
-from store.text import one_line, shortened
+from store.rules import intake
+from store.rules.intake import Details
+from store.settings.projects import Projects
+from store.writing import authoring
+from store.writing.transaction import Transaction
 
 T = TypeVar("T")
 

@@ -2,15 +2,16 @@
 
 import json
 
-from store import trails
+from store.base import trails
+from store.base.progress import tracked
+from store.base.text import quoted
 from store.engine import Engine
 from store.errors import NotFoundError
 from store.exchange import own_format, pages
 from store.exchange.terms import Export, Format
-from store.index.selection import EVERYTHING, Selection
+from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.progress import tracked
-from store.text import quoted
+from store.rules.visibility import EVERYTHING
 
 
 def export(engine: Engine, form: Format, trail: str | None) -> Export:

@@ -4,19 +4,19 @@ import re
 from dataclasses import replace
 from pathlib import Path
 
-from store import trails
+from store.base import trails
+from store.base.progress import tracked
+from store.base.secrets import redacted
+from store.base.text import quoted
 from store.errors import InvalidInputError, NotFoundError
-from store.exchange import catalog, leftovers
+from store.exchange import catalog, earlier_imports
+from store.exchange.batch_builder import BatchBuilder
 from store.exchange.items import Reading
-from store.exchange.landing import Landing
 from store.exchange.terms import Report, Shipment, Source
-from store.lifecycle import lookup
-from store.lifecycle.transaction import Transaction
-from store.progress import tracked
-from store.projects import find_project
+from store.index import lookup
 from store.records.operation import Action
-from store.secrets import redacted
-from store.text import quoted
+from store.settings.projects import find_project
+from store.writing.transaction import Transaction
 
 _HOLD_MANY_PROJECTS = (Source.CLAUDE_MEM, Source.ENGRAM)
 
@@ -47,10 +47,10 @@ def prepare(transaction: Transaction, shipment: Shipment) -> Report:
     reading = shipment.reading
     report = Reading(skipped=list(reading.skipped), notes=list(reading.notes))
     trail = lookup.trail_to_write(transaction.snapshot, shipment.trail)
-    records = Landing(transaction, shipment.source, report).records(
+    records = BatchBuilder(transaction, shipment.source, report).records(
         reading.items, trail, keep_trails=shipment.keep_trails
     )
-    leftovers.note(transaction.snapshot, shipment, trail, report)
+    earlier_imports.note(transaction.snapshot, shipment, trail, report)
     return Report(
         batch=None, records=records, skipped=report.skipped, notes=list(dict.fromkeys(report.notes))
     )

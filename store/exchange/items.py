@@ -5,10 +5,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from store.lifecycle.intake import Details
+from store.base.secrets import redacted
+from store.base.text import one_line, shortened
 from store.records.binding import Fate
-from store.secrets import redacted
-from store.text import one_line, shortened
+from store.rules.intake import Details
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from store.exchange.items import Item, Reading
 from store.index.selection import Selection
-from store.lifecycle import succession
-from store.lifecycle.transaction import Transaction
-from store.lifecycle.visibility import CURRENT
 from store.records.binding import Fate
 from store.records.record import Pointer, Record, Relationship, RelationshipType
+from store.rules.visibility import CURRENT
+from store.writing import succession
+from store.writing.transaction import Transaction
 
 
 class Arrival(NamedTuple):

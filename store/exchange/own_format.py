@@ -7,11 +7,11 @@ from typing import Any
 from store.exchange.items import Item, Reading
 from store.exchange.sources import rows
 from store.exchange.sources.rows import Row
-from store.lifecycle.intake import Details
 from store.records import entries
 from store.records.binding import Binding, Fate, Kind
 from store.records.record import INTENT, Record, RelationshipType, State
 from store.records.reviews import review_fields
+from store.rules.intake import Details
 
 _VIOLATED = "violated"
 _FATES: dict[str, Fate] = {

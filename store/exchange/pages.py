@@ -11,8 +11,8 @@ from html import escape
 from importlib.resources import files
 from typing import NamedTuple
 
+from store.base.text import counted, one_line, shortened, visible
 from store.records.record import INTENT, REPLACES, REVISES, Record, State
-from store.text import counted, one_line, shortened, visible
 
 _OUTWARD = {INTENT: "serves the intent"}
 _INWARD = {REPLACES: "offered in its place", REVISES: "revised as"}

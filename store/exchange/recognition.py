@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from store.base.text import fingerprint
 from store.exchange import stamps
 from store.exchange.items import Item
 from store.exchange.linking import Arrival
@@ -11,10 +12,9 @@ from store.exchange.stamps import Stamp
 from store.exchange.terms import IMPORTED_BEFORE
 from store.index import imported
 from store.index.imported import Held
-from store.lifecycle.transaction import Transaction
 from store.records.binding import Fate
 from store.records.record import Pointer, Record, State
-from store.text import fingerprint
+from store.writing.transaction import Transaction
 
 _HELD = "already in the store"
 _REJECTED = "an operator rejected it before"

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from store.actors import Actor
+from store.base.actors import Actor
 from store.engine import Engine
 from store.exchange import batches
 from store.exchange.terms import Export, Format, Report, Shipment, Sighting, Source, Undone
-from store.lifecycle.transaction import rehearse, transact
-from store.projects import find_project
+from store.settings.projects import find_project
+from store.writing.transaction import rehearse, transact
 
 
 class Exchange:

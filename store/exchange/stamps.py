@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
+from store.base.text import fingerprint
 from store.records.binding import Fate
 from store.records.record import Record
-from store.text import fingerprint
 
 _LENGTH = 16
 

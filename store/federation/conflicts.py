@@ -5,23 +5,23 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
-from store import trails
-from store.actors import Actor
-from store.config import DISPUTED_FILES
+from store.base import trails
+from store.base.actors import Actor
+from store.base.text import counted, decoded, one_line, quoted
 from store.engine import Engine
 from store.errors import ConflictError, InvalidInputError, NotFoundError
 from store.federation import taken_back
 from store.federation.file_merge import SIDES
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.lifecycle import authoring, succession, verdicts
-from store.lifecycle.authoring import Amendment
-from store.lifecycle.transaction import Transaction, transact
-from store.lifecycle.verdicts import Grounds
-from store.lifecycle.visibility import CURRENT
 from store.records.operation import Action, Message
 from store.records.record import Pointer, Record, State, Verdict
-from store.text import counted, decoded, one_line, quoted
+from store.rules.visibility import CURRENT
+from store.settings.config import DISPUTED_FILES
+from store.writing import authoring, succession, verdicts
+from store.writing.authoring import Amendment
+from store.writing.transaction import Transaction, transact
+from store.writing.verdicts import Grounds
 
 REJECTION = "-rejected"
 RESTORE, ACCEPT = "-restore", "-accept"
@@ -154,7 +154,7 @@ class Conflicts:
 
 def _commits(snapshot: Snapshot) -> Iterator[Conflict]:
     for commit_id, losses in taken_back.open_losses(snapshot).items():
-        commit, count = snapshot.shelf.repository.commit(commit_id), counted(len(losses), "record")
+        commit, count = snapshot.loader.repository.commit(commit_id), counted(len(losses), "record")
         sides = (
             Side(commit_id[:8] + RESTORE, f"Restore the verdicts on {count}."),
             Side(commit_id[:8] + ACCEPT, f"Accept what the commit did to {count}."),
@@ -191,7 +191,7 @@ def _disputes(snapshot: Snapshot) -> Iterator[Conflict]:
 
 
 def _files(snapshot: Snapshot) -> Iterator[Conflict]:
-    repository = snapshot.shelf.repository
+    repository = snapshot.loader.repository
     for name in repository.names_in(snapshot.commit, DISPUTED_FILES):
         blobs = {
             part: repository.blob_at(snapshot.commit, f"{DISPUTED_FILES}/{name}/{part}")
@@ -212,7 +212,7 @@ def _side(record: Record) -> Side:
 
 def _earlier_text(snapshot: Snapshot, record: Record) -> str | None:
     blob = record.dispute and record.dispute.base_blob
-    earlier = snapshot.shelf.read_if_sound(record.path or "", blob) if blob else None
+    earlier = snapshot.loader.read_if_sound(record.path or "", blob) if blob else None
     return earlier.content if earlier else None
 
 
@@ -253,7 +253,7 @@ def _move_folder_aside(transaction: Transaction, path: str) -> None:
     snapshot, repository = transaction.snapshot, transaction.engine.repository
     if not repository.names_in(snapshot.commit, path):
         return
-    trail = path.removeprefix(f"{snapshot.shelf.layout.trails_dir}/")
+    trail = path.removeprefix(f"{snapshot.loader.layout.trails_dir}/")
     if trail == path or snapshot.any(Selection(CURRENT, trails.under(trail, snapshot.trails()))):
         raise ConflictError(
             f"{one_line(path)} is a folder that is in use, so the file cannot take its place.",

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any
 
-from store.config import DISPUTED_FILES, parse_settings
 from store.errors import InvalidInputError
 from store.git.commits import Files
 from store.git.repository import Blob, FileChange, Repository
 from store.git.text_merge import merged_lines
 from store.records import header
+from store.settings.config import DISPUTED_FILES, parse_settings
 
 SIDES = ("a", "b")
 _ABSENT: Any = object()

@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import NamedTuple
 
-from store.federation import crossed, file_merge, record_merge
+from store.base.progress import Progress, tracked
+from store.federation import corrections, file_merge, record_merge
 from store.git.commits import Files
 from store.git.repository import Blob, FileChange
 from store.index import commit_check
-from store.index.shelf import Shelf
-from store.progress import Progress, tracked
+from store.index.loader import RecordLoader
 from store.records import codec
 from store.records.header import MalformedError
 from store.records.operation import Action, Message
@@ -32,15 +32,15 @@ class _Edit(NamedTuple):
     after: _Stored | None
 
 
-def merged_files(shelf: Shelf, ours: str, theirs: str, progress: Progress) -> Files:
+def merged_files(loader: RecordLoader, ours: str, theirs: str, progress: Progress) -> Files:
     """What must change in our tree."""
-    repository = shelf.repository
+    repository = loader.repository
     # Sorted, because of several equally good bases Git takes one by the order of its arguments.
     base = repository.merge_base(*sorted((ours, theirs)))
     our_files, their_files = (
         {change.path: change for change in repository.changes(base, tip)} for tip in (ours, theirs)
     )
-    our_edits, their_edits = (_edits(shelf, side.values(), progress) for side in (our_files, their_files))
+    our_edits, their_edits = (_edits(loader, side.values(), progress) for side in (our_files, their_files))
     merged = {each: edit.after.record for each, edit in (our_edits | their_edits).items() if edit.after}
     files: dict[str, bytes | Blob | None] = {}
     settled: set[str] = set()
@@ -49,8 +49,10 @@ def merged_files(shelf: Shelf, ours: str, theirs: str, progress: Progress) -> Fi
         paths = {stored.path for stored in (*our_edit, *their_edit) if stored}
         merged.pop(record_id, None)
         # A side that damaged the file has not deleted it; that is left to the merge by lines.
-        if not any(_is_damaged(shelf, side.get(path)) for side in (our_files, their_files) for path in paths):
-            records, joined = _joined(shelf, our_edit, their_edit)
+        if not any(
+            _is_damaged(loader, side.get(path)) for side in (our_files, their_files) for path in paths
+        ):
+            records, joined = _joined(loader, our_edit, their_edit)
             merged |= {record.id: record for record in records}
             files |= dict.fromkeys(paths) | joined
             settled |= paths
@@ -62,33 +64,37 @@ def merged_files(shelf: Shelf, ours: str, theirs: str, progress: Progress) -> Fi
             if path in our_files
             else {path: new}
         )
-    corrected = crossed.corrections(
-        merged, _work(shelf, base, ours, our_edits), _work(shelf, base, theirs, their_edits)
+    corrected = corrections.corrections(
+        merged, _work(loader, base, ours, our_edits), _work(loader, base, theirs, their_edits)
     )
-    files |= {record.path or shelf.layout.path_for(record): codec.encode(record) for record in corrected}
+    files |= {record.path or loader.layout.path_for(record): codec.encode(record) for record in corrected}
     return file_merge.without_clashes(files, our_files)
 
 
-def _work(shelf: Shelf, base: str | None, tip: str, edits: Mapping[str, _Edit]) -> crossed.MachineWork:
-    repository = shelf.repository
+def _work(
+    loader: RecordLoader, base: str | None, tip: str, edits: Mapping[str, _Edit]
+) -> corrections.MachineWork:
+    repository = loader.repository
     undone = [
         pair.before.record
         for commit in map(repository.commit, repository.commits_between(base, tip))
         if (message := Message.parse(commit.message)) and message.action in (Action.UNDO, Action.ROLLBACK)
-        for pair in commit_check.changed_by(shelf, commit)
+        for pair in commit_check.changed_by(loader, commit)
         if pair.before and pair.loses_approval
     ]
-    return crossed.MachineWork(
+    return corrections.MachineWork(
         changes={
-            record_id: crossed.Change(*(each.record if each else None for each in edit))
+            record_id: corrections.Change(*(each.record if each else None for each in edit))
             for record_id, edit in edits.items()
         },
         undone=undone,
-        now_needs_a_person=partial(newly_needs_a_person, repository, shelf.layout, base, tip),
+        now_needs_a_person=partial(newly_needs_a_person, repository, loader.layout, base, tip),
     )
 
 
-def _joined(shelf: Shelf, ours: _Edit, theirs: _Edit) -> tuple[list[Record], dict[str, bytes | Blob | None]]:
+def _joined(
+    loader: RecordLoader, ours: _Edit, theirs: _Edit
+) -> tuple[list[Record], dict[str, bytes | Blob | None]]:
     one, other, base = ours.after, theirs.after, ours.before or theirs.before
     if one is None or other is None or one == other:
         survivor = one or other
@@ -110,30 +116,30 @@ def _joined(shelf: Shelf, ours: _Edit, theirs: _Edit) -> tuple[list[Record], dic
         if stored.record == records[0]
     }
     return records, {
-        shelf.layout.path_for(record): unchanged.get(record.path) or codec.encode(record)
+        loader.layout.path_for(record): unchanged.get(record.path) or codec.encode(record)
         for record in records
     }
 
 
-def _edits(shelf: Shelf, changes: Iterable[FileChange], progress: Progress) -> dict[str, _Edit]:
+def _edits(loader: RecordLoader, changes: Iterable[FileChange], progress: Progress) -> dict[str, _Edit]:
     before: dict[str, list[_Stored]] = defaultdict(list)
     after: dict[str, list[_Stored]] = defaultdict(list)
     for path, old, new in tracked(list(changes), "Merging records", progress):
         for side, blob in ((before, old), (after, new)):
-            if stored := _read(shelf, path, blob):
+            if stored := _read(loader, path, blob):
                 side[stored.record.id].append(stored)
     # Files that share an id cannot be told apart, and are merged by their paths.
     single = [each for each in {*before, *after} if len(before[each]) <= 1 and len(after[each]) <= 1]
     return {each: _Edit(next(iter(before[each]), None), next(iter(after[each]), None)) for each in single}
 
 
-def _read(shelf: Shelf, path: str, blob: Blob | None) -> _Stored | None:
-    place = shelf.layout.record_place(path)
+def _read(loader: RecordLoader, path: str, blob: Blob | None) -> _Stored | None:
+    place = loader.layout.record_place(path)
     try:
-        return _Stored(shelf.read(place, blob), path, blob) if place and blob else None
+        return _Stored(loader.read(place, blob), path, blob) if place and blob else None
     except MalformedError:
         return None
 
 
-def _is_damaged(shelf: Shelf, change: FileChange | None) -> bool:
-    return change is not None and change.new is not None and _read(shelf, change.path, change.new) is None
+def _is_damaged(loader: RecordLoader, change: FileChange | None) -> bool:
+    return change is not None and change.new is not None and _read(loader, change.path, change.new) is None

@@ -3,7 +3,7 @@
 import shutil
 from dataclasses import replace
 
-from store.actors import Actor
+from store.base.actors import Actor
 from store.engine import Engine
 from store.errors import UnavailableError
 from store.federation import purge_marks
@@ -13,10 +13,10 @@ from store.git.commits import Authorship, build_commit
 from store.git.marks import Mark
 from store.index import scrub
 from store.index.history_index import Criteria
-from store.lifecycle import verdicts
-from store.lifecycle.transaction import Transaction, transact
 from store.records.operation import Action, Message
 from store.records.record import Pointer, State
+from store.writing import verdicts
+from store.writing.transaction import Transaction, transact
 
 
 def purge(engine: Engine, actor: Actor, reference: str) -> PurgePlan:
@@ -75,7 +75,7 @@ def _plain_messages(engine: Engine, done: PurgePlan) -> dict[str, str]:
 
 def _publish(engine: Engine, actor: Actor, done: PurgePlan, new_ids: dict[str, str]) -> None:
     """HEAD moves once, to the rewritten history with the mark already on top."""
-    tip, signatures = engine.tip(), engine.vouching.signatures(new_ids, engine.signers())
+    tip, signatures = engine.tip(), engine.signature_check.signatures(new_ids, engine.signers())
     mark = Mark(done.roots, tuple(new_ids[old] for old, signature in signatures.items() if signature.signer))
     subject = f"Purge {', '.join(record.short_id for record in done.records)}"
     message = Message(

@@ -2,11 +2,11 @@
 
 import shlex
 
+from store.base.local_state import LocalState
 from store.engine import Engine
 from store.errors import ConflictError
 from store.git.marks import marks_at
 from store.git.remote import Remote
-from store.local_state import LocalState
 
 
 def awaiting_force_push(engine: Engine) -> LocalState:

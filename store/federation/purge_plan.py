@@ -5,17 +5,18 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from store.audit.history import History
+from store.base.text import fingerprint
 from store.engine import Engine
 from store.federation import purge_marks
 from store.git import rewrite, signing
 from store.git.remote import Remote
 from store.index.history_index import Criteria
-from store.index.selection import EVERYTHING, Selection
+from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records import codec
 from store.records.record import Record
 from store.records.reviews import with_review
-from store.text import fingerprint
+from store.rules.visibility import EVERYTHING
 
 PURGED = "[purged]"
 _SECRET_LIKE = re.compile(r"[^\s\"'`,;]{11,}\w")
@@ -75,7 +76,7 @@ def blank_versions(engine: Engine, ids: Collection[str]) -> tuple[dict[str, str]
     names = {change.after.path.rpartition("/")[2] for change in changes if change.after}
     blanked, commits = {}, set()
     for commit, path, blob in rewrite.versions_on_any_ref(engine.repository, names):
-        version = engine.shelf.read_if_sound(path, blob)
+        version = engine.loader.read_if_sound(path, blob)
         blank = codec.encode(_blank(version)) if version else f"---\n{PURGED}".encode()
         if (version is None or version.id in ids) and blank != engine.repository.read(blob):
             blanked[blob] = blank.decode()

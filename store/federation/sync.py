@@ -4,16 +4,17 @@ import random
 import time
 from typing import NamedTuple
 
-from store import fava_trails, location
-from store.actors import Actor
+from store.base.actors import Actor
+from store.base.locks import SharedLock
 from store.engine import Engine
 from store.errors import ConflictError, StoreError, UnavailableError
 from store.federation import purge_marks
 from store.federation.merge import merged_files
+from store.git import fava_trails
 from store.git.commits import Authorship
 from store.git.remote import Remote
-from store.locks import SharedLock
 from store.records.operation import Action, Message
+from store.settings import location
 
 _PUSH_ATTEMPTS = 8
 _NETWORK_SECONDS = 120
@@ -135,7 +136,7 @@ class Sync:
             files = (
                 None
                 if repository.contains(theirs, ours)
-                else merged_files(engine.shelf, ours, theirs, engine.report)
+                else merged_files(engine.loader, ours, theirs, engine.report)
             )
             with engine.writer.turn():
                 fava_trails.refuse_during_transaction(repository)

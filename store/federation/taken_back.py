@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from store.base.text import counted
 from store.index.setbacks import Entry
 from store.index.snapshot import Snapshot
-from store.lifecycle import verdicts
-from store.lifecycle.transaction import Transaction
 from store.records.operation import Action, Message
 from store.records.record import Pointer, Record, State, Status
 from store.rules.withdrawal import Setback
-from store.text import counted
+from store.writing import verdicts
+from store.writing.transaction import Transaction
 
 
 class Loss(NamedTuple):
@@ -27,7 +27,7 @@ def open_losses(snapshot: Snapshot) -> dict[str, list[Loss]]:
     """By commit, oldest first."""
     losses = defaultdict(list)
     for entry in snapshot.open_setbacks():
-        lost = snapshot.shelf.reread(*entry.lost) if entry.lost else None
+        lost = snapshot.loader.reread(*entry.lost) if entry.lost else None
         present = snapshot.at(Pointer(entry.holder_id))
         if record := present or lost:
             losses[entry.commit].append(Loss(entry, record, _account(entry.kind, lost, present)))
@@ -46,7 +46,7 @@ def restore(transaction: Transaction, commit: str, losses: Sequence[Loss]) -> No
             verdicts.restore_predecessors(transaction, record)
         transaction.files |= dict.fromkeys(each.path for each in snapshot.with_ids([entry.record_id]))
         if entry.lost:
-            transaction.files[entry.lost.path] = snapshot.shelf.repository.read(entry.lost.blob)
+            transaction.files[entry.lost.path] = snapshot.loader.repository.read(entry.lost.blob)
     _describe(transaction, Action.RESTORE, "Restore the verdicts that {} went against", commit, losses)
 
 

@@ -3,8 +3,8 @@
 import pygit2
 from pygit2.enums import DiffOption
 
+from store.base.text import decoded, unix_lines
 from store.git.repository import Blob, Repository
-from store.text import decoded, unix_lines
 
 
 def text_of(repository: Repository, blob: Blob | None) -> str:

@@ -9,11 +9,11 @@ from typing import NamedTuple
 import pygit2
 from pygit2.enums import FileMode
 
+from store.base.progress import Progress, tracked
+from store.base.text import one_line
 from store.errors import ConflictError
 from store.git import signing
 from store.git.repository import Blob, Repository
-from store.progress import Progress, tracked
-from store.text import one_line
 
 # What each path is to hold; `None` removes it.
 Files = Mapping[str, bytes | Blob | None]

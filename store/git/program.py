@@ -8,9 +8,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from store.base.secrets import redacted
+from store.base.text import one_line, shortened
 from store.errors import UnavailableError
-from store.secrets import redacted
-from store.text import one_line, shortened
 
 # Set by Git for its hooks; they would point our commands at the wrong repository.
 _INHERITED = (

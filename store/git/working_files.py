@@ -6,9 +6,9 @@ import shutil
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
+from store.base.text import one_line
 from store.errors import ConflictError
 from store.git.repository import Blob, FileChange, Repository
-from store.text import one_line
 
 
 class WorkingFiles:

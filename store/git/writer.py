@@ -19,6 +19,8 @@ from typing import NamedTuple
 
 import pygit2
 
+from store.base.locks import LockBusyError, SharedLock
+from store.base.progress import Progress
 from store.errors import ConflictError, StoreError, UnavailableError
 from store.git import reflog
 from store.git.commits import Authorship, Files, build_commit
@@ -27,8 +29,6 @@ from store.git.repository import Blob, FileChange, Repository
 from store.git.staging import StagingArea
 from store.git.stale_commits import StaleCommits
 from store.git.working_files import WorkingFiles
-from store.locks import LockBusyError, SharedLock
-from store.progress import Progress
 
 log = logging.getLogger(__name__)
 

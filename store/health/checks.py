@@ -7,13 +7,13 @@ from itertools import combinations
 from typing import TypeVar
 
 from store.attribution.decisions import accepted_at, evidence_of
+from store.base.text import counted, fingerprint, quoted
 from store.health.corpus import PROPOSALS, Corpus
 from store.health.findings import Check, Finding, Tally
-from store.lifecycle.notes import source_note
-from store.lifecycle.violations import Outcome
 from store.records.binding import Kind
 from store.records.record import Record, State
-from store.text import counted, fingerprint, quoted
+from store.writing.notes import source_note
+from store.writing.violations import Outcome
 
 K = TypeVar("K", bound=Hashable)
 

@@ -8,18 +8,19 @@ from datetime import datetime
 from functools import cached_property
 from itertools import islice, takewhile
 
-from store import globs, trails
 from store.attribution.decisions import all_followed, applies
+from store.base import globs, trails
+from store.base.progress import tracked
 from store.engine import Engine
 from store.git.code_repository import CodeRepository
-from store.index import usage_sessions
 from store.index.pack_candidates import promoted_notes
-from store.index.selection import EVERYTHING, Selection
+from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.progress import tracked
-from store.projects import find_project
 from store.records.excerpt import Excerpt
 from store.records.record import Record, State
+from store.rules.visibility import EVERYTHING
+from store.settings.projects import find_project
+from store.usage import sessions as usage_sessions
 
 PROPOSALS = (State.PROPOSED, State.REVIEW_FAILED)
 _PLACE_IN_FILE = re.compile(r"(?:#.*|:\d+(?:[-:]\d+)?)$")
@@ -80,7 +81,7 @@ class Corpus:
 
         self.now = engine.clock()
         self.entries = list(
-            map(engine.shelf.load, tracked(engine.read(live), "Reading records", engine.report))
+            map(engine.loader.load, tracked(engine.read(live), "Reading records", engine.report))
         )
         self.governed = [each for each in self.entries if each.state is not State.NOTE]
         self.approved = [each for each in self.governed if each.state is State.APPROVED]

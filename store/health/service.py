@@ -1,13 +1,13 @@
 """How sound the store's live records are."""
 
-from store import trails
+from store.base import trails
+from store.base.text import quoted
 from store.engine import Engine
 from store.errors import NotFoundError
 from store.health import checks
 from store.health.corpus import Corpus
 from store.health.findings import Adoption, Lint, Result
 from store.records.record import Record
-from store.text import quoted
 
 
 class Health:

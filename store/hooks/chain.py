@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from ulid import ULID
 
-from store import trails
-from store.actors import Actor
+from store.base import trails
+from store.base.actors import Actor
 from store.engine import Engine
 from store.errors import NotAllowedError, UnavailableError
 from store.hooks import events
@@ -20,11 +20,11 @@ from store.hooks.feedback import Feedback, fit_to_send
 from store.hooks.hook import Hook
 from store.hooks.runner import TimedOutError
 from store.hooks.thoughts import ThoughtRecord, TrustResult
-from store.lifecycle import intake
-from store.lifecycle.intake import Details
-from store.lifecycle.recall import Query
 from store.records.layout import permanent_namespace
 from store.records.record import Record
+from store.rules import intake
+from store.rules.intake import Details
+from store.serving.recall import Query
 
 log = logging.getLogger(__name__)
 

@@ -1,15 +1,15 @@
 """What a hook may ask about the trail. It is told no more than the caller could find out."""
 
-from store.actors import Actor
+from store.base.actors import Actor
 from store.engine import Engine
 from store.hooks.thoughts import ThoughtRecord
 from store.index import search
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.lifecycle import intake
-from store.lifecycle.visibility import CURRENT, reach
 from store.records.layout import NAMESPACES
 from store.records.record import Record
+from store.rules import intake
+from store.rules.visibility import CURRENT, reach
 
 TRAIL_CONTEXT_RECALL_LIMIT = 50
 

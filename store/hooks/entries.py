@@ -9,8 +9,8 @@ from enum import StrEnum
 from pathlib import PurePosixPath
 from typing import Any
 
+from store.base.text import quoted
 from store.hooks.protocols.catalog import PROTOCOLS, Protocol
-from store.text import quoted
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _DEFAULT_ORDER = 50

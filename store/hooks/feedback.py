@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from store import limits
+from store.base import limits
+from store.base.secrets import redacted
 from store.hooks.actions import Action, Advise, Annotate, Warn
-from store.secrets import redacted
 
 _MOST_ENTRIES = 20
 _LONGEST_MESSAGE_BYTES = 4096

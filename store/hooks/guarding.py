@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 
+from store.base.local_state import LocalState
 from store.errors import UnavailableError
 from store.git.repository import Repository
 from store.hooks.entries import GUARDS, RECALLS, Entry
 from store.hooks.sources import Sources
-from store.local_state import LocalState
 
 _UNNAMED_IMPORT = re.compile(rb"from\s+(?!fava_trails\b)\S+\s+import\s*\*")
 

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import Any
 
+from store.base.secrets import redacted
 from store.engine import Engine
 from store.errors import StoreError
 from store.hooks import importer
@@ -17,7 +18,6 @@ from store.hooks.events import OnStartupEvent
 from store.hooks.feedback import fit_to_send
 from store.hooks.runner import Runner
 from store.hooks.sources import Sources
-from store.secrets import redacted
 
 log = logging.getLogger(__name__)
 

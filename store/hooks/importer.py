@@ -14,11 +14,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from store.base.text import file_text
 from store.git.repository import Repository
 from store.hooks import hook_types, thoughts
 from store.hooks.entries import HookError
 from store.hooks.sources import Sources, unpack
-from store.text import file_text
 
 _FAVA_TRAILS = {"fava_trails.hook_types": hook_types, "fava_trails.models": thoughts}
 _numbers = itertools.count(1)

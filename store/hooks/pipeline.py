@@ -3,19 +3,19 @@
 import threading
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from store import config_edit
-from store.actors import Actor
-from store.config import CONFIG_FILE
+from store.base.actors import Actor
 from store.engine import Engine
 from store.errors import InvalidInputError
+from store.hooks.configured import HookConfig, Member, configured_at
 from store.hooks.entries import UNTRUSTED, HookError, Point
 from store.hooks.protocols.catalog import PROTOCOLS, Protocol
-from store.hooks.roster import Member, Roster, roster_at
-from store.lifecycle.recall import Query
-from store.lifecycle.transaction import Transaction, transact
 from store.records.operation import Action, Message
 from store.records.record import Record
-from store.trust import Power
+from store.serving.recall import Query
+from store.settings import config_edit
+from store.settings.config import CONFIG_FILE
+from store.settings.trust import TrustRequest
+from store.writing.transaction import Transaction, transact
 
 if TYPE_CHECKING:
     from store.hooks.chain import Chain
@@ -33,13 +33,13 @@ class Hooks:
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
-        self._roster: Roster | None = None
+        self._configured: HookConfig | None = None
         self._lock = threading.Lock()
         self._loaded: dict[str, Hook] = {}
 
-    def power(self) -> Power | None:
+    def trust_request(self) -> TrustRequest | None:
         """What the hooks ask of this machine: running code, or reading its environment."""
-        return self._current().power
+        return self._current().trust_request
 
     def withheld(self) -> bool:
         return self._withholds(self._current())
@@ -108,10 +108,10 @@ class Hooks:
         actor.require_operator("Setting up a protocol")
 
         def rule(work: Transaction) -> bool:
-            roster = roster_at(self._engine, work.snapshot.commit, None)
-            if any(entry.protocol is protocol for entry in roster.entries):
+            configured = configured_at(self._engine, work.snapshot.commit, None)
+            if any(entry.protocol is protocol for entry in configured.entries):
                 return False
-            old = self._engine.repository.read(roster.config.id) if roster.config else b""
+            old = self._engine.repository.read(configured.config.id) if configured.config else b""
             work.files[CONFIG_FILE] = config_edit.with_list_item(old, "hooks", protocol.entry)
             subject = f"Turn on the {protocol.name.upper()} protocol"
             work.message = Message(action=Action.SET_UP, subject=subject, role=actor.role)
@@ -166,14 +166,16 @@ class Hooks:
             return list(self._loaded.values())
 
     def _members(self) -> dict[str, Member]:
-        roster = self._current()
-        return roster.untrusted if self._withholds(roster) else roster.trusted
+        configured = self._current()
+        return configured.untrusted if self._withholds(configured) else configured.trusted
 
-    def _withholds(self, roster: Roster) -> bool:
-        return roster.power is not None and not self._engine.trust.allows(roster.power)
+    def _withholds(self, configured: HookConfig) -> bool:
+        return configured.trust_request is not None and not self._engine.trust.allows(
+            configured.trust_request
+        )
 
-    def _current(self) -> Roster:
-        roster, tip = self._roster, self._engine.tip()
-        if roster is None or roster.commit != tip:
-            roster = self._roster = roster_at(self._engine, tip, roster)
-        return roster
+    def _current(self) -> HookConfig:
+        configured, tip = self._configured, self._engine.tip()
+        if configured is None or configured.commit != tip:
+            configured = self._configured = configured_at(self._engine, tip, configured)
+        return configured

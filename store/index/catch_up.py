@@ -6,42 +6,47 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from store.base.progress import Progress, tracked
+from store.base.text import fingerprint
 from store.git.repository import Blob, FileChange
 from store.index import setbacks, text_index
 from store.index.database import Connection
-from store.index.shelf import Shelf
-from store.index.vouching import Judge, Signers, Vouched, Vouching
-from store.progress import Progress, tracked
+from store.index.loader import RecordLoader
+from store.index.signature_check import Judge, SignatureCheck, SignedState, Signers
 from store.records.header import MalformedError
 from store.records.layout import Place
 from store.records.record import REPLACES, Record, State, Status
-from store.text import fingerprint
 
 
 class Signed(NamedTuple):
     """On a machine that requires signatures, how to tell which approvals count."""
 
-    vouching: Vouching
+    signature_check: SignatureCheck
     signers: Signers
 
 
 def advance(
-    db: Connection, shelf: Shelf, old: str | None, new: str, progress: Progress | None, signed: Signed | None
+    db: Connection,
+    loader: RecordLoader,
+    old: str | None,
+    new: str,
+    progress: Progress | None,
+    signed: Signed | None,
 ) -> None:
-    repository, layout = shelf.repository, shelf.layout
+    repository, layout = loader.repository, loader.layout
     if old and not repository.has(old):
         _empty(db)
         old = None
     changes = repository.changes(old, new)
     judge = None
     if signed:
-        ids = signed.vouching.touched_between(old, new) if old else None
+        ids = signed.signature_check.touched_between(old, new) if old else None
         changes += _unchanged_files_of(db, ids or (), {change.path for change in changes})
-        judge = signed.vouching.judge(signed.signers, whole=old is None)
+        judge = signed.signature_check.judge(signed.signers, whole=old is None)
     placed = [(place, change) for change in changes if (place := layout.place(change.path))]
     files = [(place, change) for place, change in placed if place.holds_record]
-    touched_ids = _replace_files(db, shelf, files, judge, progress)
-    touched_ids |= setbacks.advance(db, shelf, old, new, touched_ids, progress)
+    touched_ids = _replace_files(db, loader, files, judge, progress)
+    touched_ids |= setbacks.advance(db, loader, old, new, touched_ids, progress)
     _mark_served(db, touched_ids)
     _mark_forks(db, touched_ids)
     for trail in {place.trail for place, _ in placed}:
@@ -59,7 +64,7 @@ def _empty(db: Connection) -> None:
 
 def _replace_files(
     db: Connection,
-    shelf: Shelf,
+    loader: RecordLoader,
     files: list[tuple[Place, FileChange]],
     judge: Judge | None,
     progress: Progress | None,
@@ -71,11 +76,11 @@ def _replace_files(
             leaving[record_id].append(row)
     touched = set(leaving)
     for place, change in tracked(files, "Indexing records", progress):
-        if change.new and (record := _read(db, shelf, place, change.new)):
+        if change.new and (record := _read(db, loader, place, change.new)):
             touched.add(record.id)
             rows = leaving.get(record.id, [])
             kept = rows.pop() if rows and text_index.is_unchanged(db, rows[-1], record) else None
-            _add(db, kept, record, _judged_columns(record, judge) | _blob_columns(shelf, change.new))
+            _add(db, kept, record, _judged_columns(record, judge) | _blob_columns(loader, change.new))
     for row in (row for rows in leaving.values() for row in rows):
         db.execute("DELETE FROM records WHERE row = ?", (row,))
         text_index.remove(db, row)
@@ -100,9 +105,9 @@ def _unchanged_files_of(db: Connection, ids: Iterable[str], changed: set[str]) -
     ]
 
 
-def _read(db: Connection, shelf: Shelf, place: Place, blob: Blob) -> Record | None:
+def _read(db: Connection, loader: RecordLoader, place: Place, blob: Blob) -> Record | None:
     try:
-        return shelf.read(place, blob)
+        return loader.read(place, blob)
     except MalformedError as error:
         db.execute("INSERT OR REPLACE INTO damaged VALUES (?, ?, ?)", (place.path, error.line, error.cause))
         return None
@@ -119,13 +124,13 @@ def _add(db: Connection, kept_row: int | None, record: Record, columns: dict[str
 
 
 def _judged_columns(record: Record, judge: Judge | None) -> dict[str, object]:
-    vouched = judge(record) if judge and record.was_approved else Vouched.STANDS
-    columns = _columns(replace(record, unverified=True) if vouched is Vouched.NOT else record)
-    return columns | {"stays_retired": vouched is Vouched.RETIRED}
+    vouched = judge(record) if judge and record.was_approved else SignedState.STANDS
+    columns = _columns(replace(record, unverified=True) if vouched is SignedState.NOT else record)
+    return columns | {"stays_retired": vouched is SignedState.RETIRED}
 
 
-def _blob_columns(shelf: Shelf, blob: Blob) -> dict[str, object]:
-    return {"blob": blob.id, "size": shelf.repository.size(blob.id)}
+def _blob_columns(loader: RecordLoader, blob: Blob) -> dict[str, object]:
+    return {"blob": blob.id, "size": loader.repository.size(blob.id)}
 
 
 def _columns(record: Record) -> dict[str, object]:

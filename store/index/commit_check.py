@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from store.base.text import fingerprint
 from store.git.repository import Blob, Commit, FileChange
-from store.index.shelf import Shelf
+from store.index.loader import RecordLoader
 from store.records.operation import Source, Version
 from store.records.record import Record
 from store.rules import withdrawal
 from store.rules.withdrawal import Setback
-from store.text import fingerprint
 
 
 class Stored(NamedTuple):
@@ -42,48 +42,51 @@ class Found(NamedTuple):
     left: Stored | None
 
 
-def record_changes(shelf: Shelf, old: str | None, new: str) -> list[FileChange]:
-    return [each for each in shelf.repository.changes(old, new) if shelf.layout.record_place(each.path)]
+def record_changes(loader: RecordLoader, old: str | None, new: str) -> list[FileChange]:
+    return [each for each in loader.repository.changes(old, new) if loader.layout.record_place(each.path)]
 
 
-def stored(shelf: Shelf, path: str, blob: Blob | None) -> Stored | None:
-    record = shelf.read_if_sound(path, blob.id) if blob and blob.is_file else None
+def stored(loader: RecordLoader, path: str, blob: Blob | None) -> Stored | None:
+    record = loader.read_if_sound(path, blob.id) if blob and blob.is_file else None
     return Stored(record, Version(path, blob.id)) if record and blob else None
 
 
-def pairs(shelf: Shelf, changes: Iterable[FileChange]) -> dict[str, Pair]:
+def pairs(loader: RecordLoader, changes: Iterable[FileChange]) -> dict[str, Pair]:
     """By record id, since a verdict can move a record's file."""
     before: dict[str, Stored] = {}
     after: dict[str, Stored] = {}
     for path, old, new in changes:
         for side, blob in ((before, old), (after, new)):
-            if found := stored(shelf, path, blob):
+            if found := stored(loader, path, blob):
                 side[found.record.id] = found
     return {each: Pair(before.get(each), after.get(each)) for each in sorted({*before, *after})}
 
 
-def changed_by(shelf: Shelf, commit: Commit) -> list[Pair]:
-    return list(pairs(shelf, record_changes(shelf, next(iter(commit.parents), None), commit.id)).values())
+def changed_by(loader: RecordLoader, commit: Commit) -> list[Pair]:
+    return list(pairs(loader, record_changes(loader, next(iter(commit.parents), None), commit.id)).values())
 
 
-def setbacks_in_merge(shelf: Shelf, commit: Commit, source: Source) -> Iterator[Found]:
+def setbacks_in_merge(loader: RecordLoader, commit: Commit, source: Source) -> Iterator[Found]:
     for side in commit.parents:
         others = [each for each in commit.parents if each != side]
-        found = [list(_against_one_side(shelf, source, side, other, commit.id)) for other in others]
+        found = [list(_against_one_side(loader, source, side, other, commit.id)) for other in others]
         # Of several other parents, one that accounts for a change is enough.
         yield from (each for each in next(iter(found), ()) if all(each in rest for rest in found[1:]))
 
 
-def _against_one_side(shelf: Shelf, source: Source, side: str, other: str, merge: str) -> Iterator[Found]:
-    base = shelf.repository.merge_base(*sorted((side, other)))
+def _against_one_side(
+    loader: RecordLoader, source: Source, side: str, other: str, merge: str
+) -> Iterator[Found]:
+    base = loader.repository.merge_base(*sorted((side, other)))
     own, theirs, made = (
-        record_changes(shelf, old, new) for old, new in ((base, side), (base, other), (side, merge))
+        record_changes(loader, old, new) for old, new in ((base, side), (base, other), (side, merge))
     )
     # Only a record that both sides changed, or that the merge did not simply take over, can have lost.
     brought = set(theirs)
     doubtful = (_names(own) & _names(theirs)) | _names(each for each in made if each not in brought)
     on_side, on_other, in_merge = (
-        pairs(shelf, [each for each in changes if _name(each) in doubtful]) for changes in (own, theirs, made)
+        pairs(loader, [each for each in changes if _name(each) in doubtful])
+        for changes in (own, theirs, made)
     )
     for record_id in sorted({*on_side, *in_merge}):
         ours = on_side[record_id].after if record_id in on_side else in_merge[record_id].before
@@ -93,14 +96,16 @@ def _against_one_side(shelf: Shelf, source: Source, side: str, other: str, merge
         if setback := withdrawal.setback_in_merge(source, *map(_record, (earlier, ours, rival, merged))):
             yield Found(setback, record_id, ours, merged)
         withdrew = withdrawal.has_withdrawn(_record(earlier), _record(ours))
-        if withdrew and rival and (moved := _successor_with_same_text(shelf, rival.record, made)):
+        if withdrew and rival and (moved := _successor_with_same_text(loader, rival.record, made)):
             yield Found(Setback.COPIED, moved.record.id, ours, moved)
 
 
-def _successor_with_same_text(shelf: Shelf, record: Record, changes: list[FileChange]) -> Stored | None:
+def _successor_with_same_text(
+    loader: RecordLoader, record: Record, changes: list[FileChange]
+) -> Stored | None:
     if record.successor is None:
         return None
-    named = pairs(shelf, [each for each in changes if _name(each) == f"{record.successor.id}.md"])
+    named = pairs(loader, [each for each in changes if _name(each) == f"{record.successor.id}.md"])
     successor = named[record.successor.id].after if record.successor.id in named else None
     is_same = successor and fingerprint(successor.record.content) == fingerprint(record.content)
     return successor if is_same else None

@@ -16,8 +16,8 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from store.base.locks import LockBusyError, SharedLock
 from store.errors import UnavailableError
-from store.locks import LockBusyError, SharedLock
 
 log = logging.getLogger(__name__)
 

@@ -3,12 +3,12 @@
 import re
 from typing import NamedTuple
 
+from store.base.text import one_line, shortened
 from store.git.repository import Blob, Commit, FileChange
-from store.index.shelf import Shelf
+from store.index.loader import RecordLoader
 from store.records.header import MalformedError
 from store.records.operation import Action, Change, Message, Operation, Source, Version
 from store.records.record import REPLACES, REVISES, Record, Status
-from store.text import one_line, shortened
 
 _FAVA_TRAILS_AUTHORS = ("fava@machine-wisdom.ai", "JJ_EMPTY_STRING")
 # The only place where FAVA Trails keeps the reason for a supersession.
@@ -45,8 +45,8 @@ def source_of(commit: Commit, message: Message | None) -> Source:
     return Source.FAVA_TRAILS if commit.email in _FAVA_TRAILS_AUTHORS else Source.HAND
 
 
-def describe(shelf: Shelf, commit: Commit) -> tuple[Operation, list[Step]]:
-    steps = _steps(shelf, _files_changed(shelf, commit))
+def describe(loader: RecordLoader, commit: Commit) -> tuple[Operation, list[Step]]:
+    steps = _steps(loader, _files_changed(loader, commit))
     lead = steps[0] if steps else None
     record = lead and lead.after
     review = record.review if record and lead and lead.change.action in _VERDICTS else None
@@ -90,22 +90,22 @@ def describe(shelf: Shelf, commit: Commit) -> tuple[Operation, list[Step]]:
     return operation, steps
 
 
-def _files_changed(shelf: Shelf, commit: Commit) -> list[FileChange]:
+def _files_changed(loader: RecordLoader, commit: Commit) -> list[FileChange]:
     """For a merge, only what it made itself: the rest is told by the commits that it joins."""
-    repository = shelf.repository
+    repository = loader.repository
     first, *others = commit.parents or (None,)
     return [
         change
         for change in repository.changes(first, commit.id)
-        if shelf.layout.record_place(change.path)
+        if loader.layout.record_place(change.path)
         and all(repository.blob_at(parent, change.path) != change.new for parent in others)
     ]
 
 
-def _steps(shelf: Shelf, files: list[FileChange]) -> list[Step]:
+def _steps(loader: RecordLoader, files: list[FileChange]) -> list[Step]:
     """One step a record, the most telling first. A record that moved is matched up by its id."""
-    before = [read for path, old, _ in files if (read := _read(shelf, path, old))]
-    after = [read for path, _, new in files if (read := _read(shelf, path, new))]
+    before = [read for path, old, _ in files if (read := _read(loader, path, old))]
+    after = [read for path, _, new in files if (read := _read(loader, path, new))]
     damaged = {path for path, _, new in files if new} - {read.version.path for read in after}
     unmatched: dict[str, list[_Read]] = {}
     for read in before:
@@ -129,10 +129,10 @@ def _step(action: Action, old: _Read | None, new: _Read | None) -> Step:
     return Step(change, old.record if old else None, new.record if new else None)
 
 
-def _read(shelf: Shelf, path: str, blob: Blob | None) -> _Read | None:
-    place = shelf.layout.place(path)
+def _read(loader: RecordLoader, path: str, blob: Blob | None) -> _Read | None:
+    place = loader.layout.place(path)
     try:
-        return _Read(Version(path, blob.id), shelf.read(place, blob)) if blob and place else None
+        return _Read(Version(path, blob.id), loader.read(place, blob)) if blob and place else None
     except MalformedError:
         return None
 

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 
-from store.index.selection import EVERYTHING, Selection, Where
+from store.index.selection import Selection, Where
 from store.index.snapshot import Snapshot
 from store.records.binding import Kind
 from store.records.excerpt import Excerpt
 from store.records.record import State
+from store.rules.visibility import EVERYTHING
 
 _CURRENT = (State.APPROVED,)
 

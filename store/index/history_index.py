@@ -7,11 +7,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from store.base.progress import Progress, tracked
 from store.index.database import Connection, Database, read_at_tip
 from store.index.describe import Step, describe
+from store.index.loader import RecordLoader
 from store.index.schema import REVISION
-from store.index.shelf import Shelf
-from store.progress import Progress, tracked
 from store.records.operation import Action, Change, Operation, Source, Version
 from store.records.record import Record, Status, Verdict
 
@@ -158,9 +158,11 @@ class Timeline:
 
 
 class HistoryIndex:
-    def __init__(self, folder: Path, shelf: Shelf, tip: Callable[[], str], progress: Progress | None) -> None:
-        self.database = Database(folder, "history", _SCHEMA, shelf.layout.trails_dir)
-        self._shelf = shelf
+    def __init__(
+        self, folder: Path, loader: RecordLoader, tip: Callable[[], str], progress: Progress | None
+    ) -> None:
+        self.database = Database(folder, "history", _SCHEMA, loader.layout.trails_dir)
+        self._loader = loader
         self._tip = tip
         self._progress = progress
 
@@ -172,7 +174,7 @@ class HistoryIndex:
         return self.database.use(at_tip)
 
     def _advance(self, db: Connection, old: str | None, new: str) -> None:
-        repository = self._shelf.repository
+        repository = self._loader.repository
         if old and not repository.has(old):
             db.execute("DELETE FROM operations")
             db.execute("DELETE FROM changes")
@@ -182,7 +184,7 @@ class HistoryIndex:
             db.execute("DELETE FROM changes WHERE seq = (SELECT seq FROM operations WHERE id = ?)", (commit,))
             db.execute("DELETE FROM operations WHERE id = ?", (commit,))
         for commit in tracked(repository.commits_between(old, new), "Indexing history", self._progress):
-            _insert(db, *describe(self._shelf, repository.commit(commit)))
+            _insert(db, *describe(self._loader, repository.commit(commit)))
 
 
 def _insert(db: Connection, operation: Operation, steps: list[Step]) -> None:

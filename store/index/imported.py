@@ -3,9 +3,10 @@
 import json
 from typing import NamedTuple
 
-from store.index.selection import EVERYTHING, Selection, Where
+from store.index.selection import Selection, Where
 from store.index.snapshot import Snapshot
 from store.records.record import RECORD_STATUSES
+from store.rules.visibility import EVERYTHING
 
 
 class Held(NamedTuple):

@@ -6,9 +6,10 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from store.index.selection import Selection, Sight, Where
+from store.index.selection import Selection, Where
 from store.index.snapshot import Snapshot
 from store.records.record import Record
+from store.rules.visibility import Visibility
 
 # On a note whose files have changed since it was written.
 STALE_TAG = "fava-tui:stale"
@@ -75,7 +76,7 @@ class Pool(NamedTuple):
     """What is in sight in a trail, with its parents' conventions, less the expired, stale and promoted."""
 
     snapshot: Snapshot
-    sight: Sight
+    grants: Visibility
     trails: Sequence[str]
     parents: Sequence[str]
     now: datetime
@@ -84,7 +85,7 @@ class Pool(NamedTuple):
     @property
     def selection(self) -> Selection:
         """A wider choice, for searches whose results are then put through `with_ids`."""
-        return Selection(self.sight, [*self.trails, *self.parents])
+        return Selection(self.grants, [*self.trails, *self.parents])
 
     def has_nothing_in_sight(self) -> bool:
         where = self._in_sight()
@@ -103,12 +104,12 @@ class Pool(NamedTuple):
         return [Candidate(_parsed(files), *rest) for files, *rest in rows]
 
     def load(self, candidate: Candidate) -> Record:
-        [excerpt] = self.snapshot.select(Where(Selection(self.sight)).add("row = ?", candidate.row), "row")
+        [excerpt] = self.snapshot.select(Where(Selection(self.grants)).add("row = ?", candidate.row), "row")
         return self.snapshot.load(excerpt)
 
     def _in_sight(self) -> Where:
         # With the statuses spelled out again, the index by trail skips the rows that have others.
-        statuses = sorted({status.value for grant in self.sight for status in grant.statuses})
+        statuses = sorted({status.value for grant in self.grants for status in grant.statuses})
         return Where(self.selection).add_one_of("status", statuses)
 
     def _where(self) -> Where:

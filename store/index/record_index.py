@@ -5,12 +5,12 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+from store.base.progress import Progress
 from store.index.catch_up import Signed, advance
 from store.index.database import Connection, Database, read_at_tip
+from store.index.loader import RecordLoader
 from store.index.schema import SCHEMA
-from store.index.shelf import Shelf
 from store.index.snapshot import Snapshot
-from store.progress import Progress
 
 T = TypeVar("T")
 
@@ -19,14 +19,14 @@ class RecordIndex:
     def __init__(
         self,
         folder: Path,
-        shelf: Shelf,
+        loader: RecordLoader,
         tip: Callable[[], str],
         progress: Progress,
         signed: Callable[[], Signed | None],
     ) -> None:
         """`signed` is asked at each read, so a key that is struck off stops counting at once."""
         self._folder = folder
-        self._shelf = shelf
+        self._loader = loader
         self._tip = tip
         self._progress = progress
         self._signed = signed
@@ -42,7 +42,7 @@ class RecordIndex:
 
         def at_tip(db: Connection) -> T:
             commit = read_at_tip(db, self._tip, partial(self._advance, signed))
-            return ask(Snapshot(db, self._shelf, commit, signed and signed.signers))
+            return ask(Snapshot(db, self._loader, commit, signed and signed.signers))
 
         return self._database_for(signed).use(at_tip)
 
@@ -51,10 +51,10 @@ class RecordIndex:
             database.close()
 
     def _database_for(self, signed: Signed | None) -> Database:
-        variant = self._shelf.layout.trails_dir + (f"\0{signed.signers.fingerprint}" if signed else "")
+        variant = self._loader.layout.trails_dir + (f"\0{signed.signers.fingerprint}" if signed else "")
         if variant not in self._databases:
             self._databases.setdefault(variant, Database(self._folder, "records", SCHEMA, variant))
         return self._databases[variant]
 
     def _advance(self, signed: Signed | None, db: Connection, old: str | None, new: str) -> None:
-        advance(db, self._shelf, old, new, self._progress, signed)
+        advance(db, self._loader, old, new, self._progress, signed)

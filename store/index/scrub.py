@@ -1,6 +1,6 @@
 """Taking what agents asked out of the usage log, since any query may have quoted a purged text."""
 
-from store.index.usage import UsageLog
+from store.usage.log import UsageLog
 
 
 def forget_requests(usage: UsageLog) -> None:

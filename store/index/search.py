@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+from store.base.text import fingerprint
 from store.index.bm25 import Bm25, Scores
 from store.index.matching import TIE_BREAK, Matcher
 from store.index.postings import Postings
@@ -13,7 +14,6 @@ from store.index.snapshot import EXCERPT_COLUMNS, Snapshot, excerpts
 from store.index.words import STOP_WORDS, searchable, telling_stems
 from store.records.excerpt import Excerpt
 from store.records.record import Record
-from store.text import fingerprint
 
 _MOST_QUERY_WORDS = 1000
 # What a record's neighbours are found by: the rarest words of its start.

@@ -3,30 +3,18 @@
 import json
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from store.index import text_index
 from store.index.database import Connection
 from store.records.record import State, Status
-
-
-class Grant(NamedTuple):
-    """Records that someone may see: those with these statuses, by this author if one is named."""
-
-    statuses: frozenset[Status]
-    author: str | None = None
-    superseded_too: bool = False
-
-
-Sight = tuple[Grant, ...]
-EVERYTHING: Sight = (Grant(frozenset(Status), superseded_too=True),)
+from store.rules.visibility import Visibility
 
 
 @dataclass(frozen=True, slots=True)
 class Selection:
     """All conditions must hold. `None` and empty values select everything, but `trails=()` nothing."""
 
-    sight: Sight
+    grants: Visibility
     trails: Collection[str] | None = None
     states: Collection[State] = ()
     namespace: str | None = None
@@ -61,7 +49,7 @@ class Where:
     def __init__(self, selection: Selection, *, by_trigrams: bool = True) -> None:
         self._clauses: list[str] = []
         self.parameters: list[object] = []
-        self._add_sight(selection.sight)
+        self._add_grants(selection.grants)
         listed = {"trail": selection.trails, "files": selection.file_lists}
         for column, values in listed.items():
             if values is not None:
@@ -85,15 +73,15 @@ class Where:
     def add_one_of(self, column: str, values: Collection[object]) -> "Where":
         return self.add(f"{column} IN (SELECT value FROM json_each(?))", json.dumps(list(values)))
 
-    def _add_sight(self, sight: Sight) -> None:
+    def _add_grants(self, grants: Visibility) -> None:
         # The `+` keeps SQLite from choosing the status index, which narrows almost nothing.
         clauses = [
             f"+status IN ({', '.join(f'{status.value!r}' for status in sorted(grant.statuses))})"
             + ("" if grant.author is None else " AND author = ?")
             + ("" if grant.superseded_too else " AND NOT superseded")
-            for grant in sight
+            for grant in grants
         ]
-        self.add(" OR ".join(clauses), *(grant.author for grant in sight if grant.author is not None))
+        self.add(" OR ".join(clauses), *(grant.author for grant in grants if grant.author is not None))
 
     def _add_labels(self, selection: Selection) -> None:
         if selection.states:

@@ -8,19 +8,19 @@ import json
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from store.base.progress import Progress, tracked
+from store.base.text import fingerprint
 from store.git import walk
 from store.git.repository import Commit
 from store.index import commit_check
 from store.index.commit_check import Found, Pair
 from store.index.database import Connection
 from store.index.describe import source_of
-from store.index.shelf import Shelf
-from store.progress import Progress, tracked
+from store.index.loader import RecordLoader
 from store.records.operation import GOING_BACK, Action, Message, Source, Version
 from store.records.record import Record, Status
 from store.rules import withdrawal
 from store.rules.withdrawal import Setback
-from store.text import fingerprint
 
 SCHEMA = """
 CREATE TABLE setbacks (
@@ -63,18 +63,18 @@ class Entry(NamedTuple):
 
 def advance(
     db: Connection,
-    shelf: Shelf,
+    loader: RecordLoader,
     old: str | None,
     new: str,
     touched: Collection[str],
     progress: Progress | None,
 ) -> set[str]:
     """Call this once the records are indexed. Returns the ids of those that have a setback, open or not."""
-    move, changes_before = walk.move_between(shelf.repository, old, new), db.total_changes
+    move, changes_before = walk.move_between(loader.repository, old, new), db.total_changes
     for table in TABLES if move.lost else ():
         db.execute(f"DELETE FROM {table} WHERE commit_id IN {_LISTED}", (json.dumps(move.lost),))
     for commit_id in tracked(move.gained, "Checking history", progress):
-        _take_in(db, shelf, shelf.repository.commit(commit_id))
+        _take_in(db, loader, loader.repository.commit(commit_id))
     if db.total_changes != changes_before:
         entries = _entries(db, "1")
     elif db.execute("SELECT 1 FROM setbacks LIMIT 1").fetchone():
@@ -82,7 +82,7 @@ def advance(
         entries = _entries(db, f"record_id IN {_LISTED} OR holder_id IN {_LISTED}", ids, ids)
     else:
         return set()
-    affected = _judge(db, shelf, entries)
+    affected = _judge(db, loader, entries)
     if move.lost:
         query = "SELECT id FROM records WHERE status = ? OR successor_id IS NOT NULL"
         affected.update(each for (each,) in db.execute(query, (Status.REVIVED,)))
@@ -98,18 +98,18 @@ def was_undone(db: Connection, text: str) -> bool:
     return bool(db.execute("SELECT 1 FROM undone WHERE fingerprint = ?", (fingerprint(text),)).fetchone())
 
 
-def _take_in(db: Connection, shelf: Shelf, commit: Commit) -> None:
+def _take_in(db: Connection, loader: RecordLoader, commit: Commit) -> None:
     message = Message.parse(commit.message)
     source = source_of(commit, message)
     if message:
-        _note_answers(db, shelf, commit, message)
-    is_as_written = message is not None and walk.is_as_written(shelf.repository, commit.id)
+        _note_answers(db, loader, commit, message)
+    is_as_written = message is not None and walk.is_as_written(loader.repository, commit.id)
     if commit.parents[1:]:
-        found = commit_check.setbacks_in_merge(shelf, commit, source if is_as_written else Source.HAND)
+        found = commit_check.setbacks_in_merge(loader, commit, source if is_as_written else Source.HAND)
     elif not commit.parents or is_as_written or (message and message.action in (*GOING_BACK, Action.RESOLVE)):
         return
     else:
-        found = _setbacks_in(db, shelf, commit, source)
+        found = _setbacks_in(db, loader, commit, source)
     for setback, record_id, lost, left in found:
         versions = [part for each in (lost, left) for part in (each.version if each else (None, None))]
         retires = setback is Setback.DROPPED and lost is not None and lost.record.was_approved
@@ -119,25 +119,25 @@ def _take_in(db: Connection, shelf: Shelf, commit: Commit) -> None:
         )
 
 
-def _note_answers(db: Connection, shelf: Shelf, commit: Commit, message: Message) -> None:
+def _note_answers(db: Connection, loader: RecordLoader, commit: Commit, message: Message) -> None:
     for target in filter(None, (message.undoes, *message.settles)):
         db.execute("INSERT INTO answers VALUES (?, ?)", (commit.id, target))
     if message.action in (Action.UNDO, Action.ROLLBACK):
-        for pair in commit_check.changed_by(shelf, commit):
+        for pair in commit_check.changed_by(loader, commit):
             if found := pair.before:
                 text = fingerprint(found.record.content) if pair.loses_approval else None
                 row = (commit.id, found.record.id, *found.version, text)
                 db.execute("INSERT INTO undone VALUES (?, ?, ?, ?, ?)", row)
 
 
-def _setbacks_in(db: Connection, shelf: Shelf, commit: Commit, source: Source) -> Iterator[Found]:
-    changes = commit_check.record_changes(shelf, commit.parents[0], commit.id)
+def _setbacks_in(db: Connection, loader: RecordLoader, commit: Commit, source: Source) -> Iterator[Found]:
+    changes = commit_check.record_changes(loader, commit.parents[0], commit.id)
     undone = {_file_name(path) for (path,) in db.execute("SELECT path FROM undone WHERE fingerprint NOTNULL")}
     twins = _closed_twins(db, [each.path for each in changes if each.new])
     if not any(each.old for each in changes):
         # A commit that only adds files may hold a whole store, and few of them need a look.
         changes = [each for each in changes if each.path in twins or _file_name(each.path) in undone]
-    for record_id, pair in commit_check.pairs(shelf, changes).items():
+    for record_id, pair in commit_check.pairs(loader, changes).items():
         before, after = pair.records
         if setback := withdrawal.setback_in_commit(source, before, after):
             yield Found(setback, record_id, *pair)
@@ -149,7 +149,7 @@ def _setbacks_in(db: Connection, shelf: Shelf, commit: Commit, source: Source) -
                 yield Found(Setback.REDONE, record_id, *pair)
         elif source is Source.HAND:
             for path in twins.get(after.path or "", ()):
-                twin = commit_check.stored(shelf, path, shelf.repository.blob_at(commit.parents[0], path))
+                twin = commit_check.stored(loader, path, loader.repository.blob_at(commit.parents[0], path))
                 if twin and withdrawal.is_closed_by_a_person(twin.record):
                     yield Found(Setback.COPIED, record_id, twin, pair.after)
 
@@ -172,19 +172,19 @@ def _closed_twins(db: Connection, paths: list[str]) -> dict[str, list[str]]:
     return {path: sorted(json.loads(twins)) for path, twins in rows}
 
 
-def _judge(db: Connection, shelf: Shelf, entries: list[Entry]) -> set[str]:
+def _judge(db: Connection, loader: RecordLoader, entries: list[Entry]) -> set[str]:
     settled, affected = _answered(db) if entries else set(), set()
     for entry in entries:
-        lost, left = (shelf.reread(*each) if each else None for each in (entry.lost, entry.left))
-        present = _copies(db, shelf, entry.record_id)
-        holder = next(filter(None, (_holder_of_text(db, shelf, each) for each in present)), None)
+        lost, left = (loader.reread(*each) if each else None for each in (entry.lost, entry.left))
+        present = _copies(db, loader, entry.record_id)
+        holder = next(filter(None, (_holder_of_text(db, loader, each) for each in present)), None)
         if entry.commit in settled or any(
             withdrawal.has_new_decision_by_a_person(each, lost, left) for each in present
         ):
             is_open = False
         elif entry.kind is Setback.DROPPED:
             is_gone = any(withdrawal.drops_a_verdict(lost, each) for each in present) or not present
-            is_open = is_gone and not _was_put_back_and_undone(db, shelf, entry, lost)
+            is_open = is_gone and not _was_put_back_and_undone(db, loader, entry, lost)
         else:
             is_open = holder is not None
         holder_id = holder.id if holder else entry.record_id
@@ -196,24 +196,24 @@ def _judge(db: Connection, shelf: Shelf, entries: list[Entry]) -> set[str]:
     return affected
 
 
-def _was_put_back_and_undone(db: Connection, shelf: Shelf, entry: Entry, lost: Record | None) -> bool:
+def _was_put_back_and_undone(db: Connection, loader: RecordLoader, entry: Entry, lost: Record | None) -> bool:
     # To undo an operator's answer is to ask the question again.
     if db.execute("SELECT 1 FROM answers WHERE target = ?", (entry.commit,)).fetchone():
         return False
     rows = db.execute("SELECT commit_id, path, blob FROM undone WHERE record_id = ?", (entry.record_id,))
     return any(
-        shelf.repository.contains(commit, entry.commit)
-        and not withdrawal.drops_a_verdict(lost, shelf.reread(path, blob))
+        loader.repository.contains(commit, entry.commit)
+        and not withdrawal.drops_a_verdict(lost, loader.reread(path, blob))
         for commit, path, blob in rows.fetchall()
     )
 
 
-def _holder_of_text(db: Connection, shelf: Shelf, record: Record) -> Record | None:
+def _holder_of_text(db: Connection, loader: RecordLoader, record: Record) -> Record | None:
     """The approved record that has this text now. Another machine may have moved it meanwhile."""
     passed = {record.id}
     while record.successor and record.successor.id not in passed:
         passed.add(record.successor.id)
-        later = [each for each in _copies(db, shelf, record.successor.id) if each.was_approved]
+        later = [each for each in _copies(db, loader, record.successor.id) if each.was_approved]
         if not later:
             break
         if fingerprint(later[0].content) != fingerprint(record.content):
@@ -222,9 +222,9 @@ def _holder_of_text(db: Connection, shelf: Shelf, record: Record) -> Record | No
     return record if record.status is Status.APPROVED else None
 
 
-def _copies(db: Connection, shelf: Shelf, record_id: str) -> list[Record]:
+def _copies(db: Connection, loader: RecordLoader, record_id: str) -> list[Record]:
     rows = db.execute("SELECT path, blob FROM records WHERE id = ? ORDER BY path", (record_id,)).fetchall()
-    return [shelf.reread(*row) for row in rows]
+    return [loader.reread(*row) for row in rows]
 
 
 def _answered(db: Connection) -> set[str]:

@@ -7,10 +7,11 @@ from typing import Any
 
 from store.index import setbacks
 from store.index.database import Connection
-from store.index.selection import EVERYTHING, Selection, Sight, Where
-from store.index.shelf import Shelf
+from store.index.loader import RecordLoader
+from store.index.selection import Selection, Where
 from store.records.excerpt import DamagedFile, Excerpt, TrailSummary
 from store.records.record import REPLACES, REVISES, Link, Pointer, Record, State, Status
+from store.rules.visibility import EVERYTHING, Visibility
 
 EXCERPT_COLUMNS = "status, superseded, " + ", ".join(f"records.{name}" for name in Excerpt._fields[1:])
 _STATES = {(status.value, flag): State.of(status, bool(flag)) for status in Status for flag in (0, 1)}
@@ -19,15 +20,15 @@ _PREFERRED_COPY = "was_approved DESC, path"
 
 
 class Snapshot:
-    def __init__(self, db: Connection, shelf: Shelf, commit: str, variant: object) -> None:
+    def __init__(self, db: Connection, loader: RecordLoader, commit: str, variant: object) -> None:
         self.db = db
-        self.shelf = shelf
+        self.loader = loader
         self.commit = commit
         # Equal for snapshots that give the same answers, and so a key for caches.
         self.version = (commit, variant)
 
     def load(self, excerpt: Excerpt) -> Record:
-        return self.shelf.load(excerpt)
+        return self.loader.load(excerpt)
 
     def select(self, where: Where, order: str, limit: int = -1) -> list[Excerpt]:
         query = f"SELECT {EXCERPT_COLUMNS} FROM records WHERE {where} ORDER BY {order} LIMIT ?"
@@ -58,12 +59,12 @@ class Snapshot:
             key for (key,) in self.db.execute(f"SELECT twin_key FROM records WHERE {where}", where.parameters)
         }
 
-    def with_ids(self, ids: Collection[str], sight: Sight = EVERYTHING) -> list[Excerpt]:
-        return self.select(Where(Selection(sight)).add_one_of("id", ids), _PREFERRED_COPY)
+    def with_ids(self, ids: Collection[str], grants: Visibility = EVERYTHING) -> list[Excerpt]:
+        return self.select(Where(Selection(grants)).add_one_of("id", ids), _PREFERRED_COPY)
 
-    def at(self, pointer: Pointer, sight: Sight = EVERYTHING) -> Record | None:
+    def at(self, pointer: Pointer, grants: Visibility = EVERYTHING) -> Record | None:
         """The record that a link leads to: in the trail that the link names, else wherever it now is."""
-        found = self.select(Where(Selection(sight)).add("id = ?", pointer.id), _PREFERRED_COPY)
+        found = self.select(Where(Selection(grants)).add("id = ?", pointer.id), _PREFERRED_COPY)
         found.sort(key=lambda each: each.trail != pointer.trail)
         return self.load(found[0]) if found else None
 
@@ -80,8 +81,8 @@ class Snapshot:
     def trails(self) -> list[str]:
         return [name for (name,) in self.db.execute("SELECT name FROM trails ORDER BY name")]
 
-    def trails_holding(self, sight: Sight) -> list[str]:
-        where = Where(Selection(sight)).add("trail = name")
+    def trails_holding(self, grants: Visibility) -> list[str]:
+        where = Where(Selection(grants)).add("trail = name")
         query = f"SELECT name FROM trails WHERE EXISTS (SELECT 1 FROM records WHERE {where}) ORDER BY name"
         return [name for (name,) in self.db.execute(query, where.parameters)]
 

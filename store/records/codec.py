@@ -9,7 +9,8 @@ from typing import Any
 
 from ulid import ULID
 
-from store import limits
+from store.base import limits
+from store.base.text import plain_lines, unix_lines
 from store.errors import ConflictError
 from store.records import entries, header, trimming
 from store.records.header import Fields, MalformedError
@@ -25,7 +26,6 @@ from store.records.record import (
     Status,
 )
 from store.records.reviews import GATE_KEYS, read_reviews, review_fields
-from store.text import plain_lines, unix_lines
 
 FORMAT = 1
 OUR_KEY = "fava_tui"

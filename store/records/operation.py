@@ -7,7 +7,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from store.text import one_line, shortened, visible
+from store.base.text import one_line, shortened, visible
 
 _TRAILER = re.compile(r"^Fava-([A-Za-z-]+): (.*)$", re.MULTILINE)
 _MOST_RECORDS_NAMED = 1000

@@ -9,8 +9,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
+from store.base.text import fingerprint, has_hidden, one_line, shortened, unix_lines
 from store.records.binding import Binding, Dispute, Provenance, Request, Violation
-from store.text import fingerprint, has_hidden, one_line, shortened, unix_lines
 
 _HEADING = re.compile(r"\A#+ ([^\n]*[^\s:])\s*\n\s*(?=\S)")
 

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import TypeVar
 
+from store.base.text import shortened
 from store.records.record import Record, Verdict
-from store.text import shortened
 
 T = TypeVar("T")
 

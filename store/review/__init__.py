@@ -1,1 +1,1 @@
-"""The gate between a draft and shared memory: hooks, review policies, and the models that they call."""
+"""Judging proposals: the queue, review policies, and the models that they call."""

@@ -4,23 +4,23 @@ import contextlib
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
-from store.actors import Actor
+from store.base.actors import Actor
 from store.engine import Engine
 from store.errors import DraftChangedError, InvalidInputError
 from store.hooks.pipeline import Hooks, Outcome
-from store.index.usage import RECALL, Served
-from store.lifecycle import authoring, verdicts
-from store.lifecycle.authoring import Amendment, Saved
-from store.lifecycle.intake import Details
-from store.lifecycle.recall import Query, Recalled, recall
-from store.lifecycle.transaction import Transaction, rehearse, transact
-from store.lifecycle.verdicts import Grounds, Seen
 from store.records.operation import Action
 from store.records.record import Record, State
 from store.review import model_review
 from store.review.policy import GateSettings, Policy
 from store.review.reviewer import HUMAN_EGRESS, Reviewer, configured_reviewer
-from store.trust import Power
+from store.rules.intake import Details
+from store.serving.recall import Query, Recalled, recall
+from store.settings.trust import TrustRequest
+from store.usage.log import RECALL, Served
+from store.writing import authoring, verdicts
+from store.writing.authoring import Amendment, Saved
+from store.writing.transaction import Transaction, rehearse, transact
+from store.writing.verdicts import Grounds, Seen
 
 Feedback = Mapping[str, Any] | None
 _TRUST = "An operator must run `fava-tui trust` on this machine."
@@ -139,10 +139,10 @@ class Gate:
         hooked = found._replace(suggestions=records) if found.suggestions else found._replace(records=records)
         return hooked, feedback
 
-    def standstill(self) -> str | None:
+    def why_proposals_wait(self) -> str | None:
         """Why proposals wait for a person on this machine, whatever their trail's policy."""
         try:
-            asked = " and ".join(f"its {power.name}" for power in self.untrusted())
+            asked = " and ".join(f"its {trust_request.name}" for trust_request in self.untrusted())
         except InvalidInputError as error:
             return f"Proposals wait for a person. {error}"
         return (
@@ -158,13 +158,20 @@ class Gate:
         policies = dict.fromkeys([settings.default_policy, *stated])
         return [configured_reviewer(settings, policy) for policy in policies if policy is not Policy.HUMAN]
 
-    def untrusted(self) -> list[Power]:
+    def untrusted(self) -> list[TrustRequest]:
         """What the repository asks for, and this machine's operator has not allowed."""
-        powers = [self.hooks.power(), *(reviewer.power for reviewer in self.reviewers())]
-        return [power for power in dict.fromkeys(powers) if power and not self._engine.trust.allows(power)]
+        trust_requests = [
+            self.hooks.trust_request(),
+            *(reviewer.trust_request for reviewer in self.reviewers()),
+        ]
+        return [
+            trust_request
+            for trust_request in dict.fromkeys(trust_requests)
+            if trust_request and not self._engine.trust.allows(trust_request)
+        ]
 
-    def trust(self, powers: list[Power]) -> None:
-        self._engine.trust.grant(powers)
+    def trust(self, trust_requests: list[TrustRequest]) -> None:
+        self._engine.trust.grant(trust_requests)
 
     def distrust(self) -> None:
         self._engine.trust.revoke_all()
@@ -220,7 +227,7 @@ class Gate:
     def _obstacle(self, reviewer: Reviewer | None) -> str | None:
         if self.hooks.withheld():
             return f"The repository's hooks are not trusted here, so they did not run. {_TRUST}"
-        if reviewer and reviewer.power and not self._engine.trust.allows(reviewer.power):
+        if reviewer and reviewer.trust_request and not self._engine.trust.allows(reviewer.trust_request):
             return (
                 f"The reviewer that the repository names is not trusted here, so nothing was sent. {_TRUST}"
             )

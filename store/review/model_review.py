@@ -3,15 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from store.actors import Actor
+from store.base.actors import Actor
+from store.base.text import fingerprint, one_line
 from store.engine import Engine
 from store.errors import ConflictError, DraftChangedError
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.lifecycle import succession, verdicts
-from store.lifecycle.transaction import Transaction, transact
-from store.lifecycle.visibility import CURRENT
-from store.lifecycle.withdrawn import was_withdrawn
 from store.records.operation import Action
 from store.records.record import MODEL, Pointer, Record, Review, Status, Verdict
 from store.records.reviews import with_review
@@ -19,7 +16,10 @@ from store.review import wire
 from store.review.policy import GateSettings, Policy
 from store.review.reviewer import Reviewer
 from store.review.submission import Submission, default_rubric
-from store.text import fingerprint, one_line
+from store.rules.visibility import CURRENT
+from store.writing import succession, verdicts
+from store.writing.transaction import Transaction, transact
+from store.writing.withdrawn import was_withdrawn
 
 _NEIGHBOURS = 3
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
 
-from store import trails
-from store.config import committed_settings
+from store.base import trails
+from store.base.text import decoded, quoted
 from store.engine import Engine
 from store.errors import InvalidInputError
 from store.git.repository import Repository
 from store.records.binding import Kind
 from store.records.layout import NAMESPACES, NOTES, RUBRIC_FILE, THOUGHTS, Layout
 from store.records.record import Record
-from store.text import decoded, quoted
+from store.settings.config import committed_settings
 
 _TRAIL_FILE = ".fava-trails.yaml"
 

@@ -6,10 +6,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from store.egress import Destination, Endpoint
+from store.base.egress import Destination, Endpoint
 from store.errors import InvalidInputError
 from store.review.policy import GateSettings, Policy
-from store.trust import Power
+from store.settings.trust import TrustRequest
 
 _PROVIDERS = {
     "openrouter": "https://openrouter.ai/api/v1",
@@ -49,7 +49,7 @@ class Reviewer:
     question: str
     threshold: float
     # Set if it was the repository, not this machine, that chose to send text or a key off this machine.
-    power: Power | None
+    trust_request: TrustRequest | None
 
     @property
     def speaks_decisions(self) -> bool:
@@ -110,11 +110,13 @@ def configured_reviewer(settings: GateSettings, policy: Policy) -> Reviewer:
         extra_body=extra_body,
         question=str(decisions.get("trust_gate_noul_question") or _QUESTION),
         threshold=_number(decisions.get("trust_gate_noul_threshold", 0.45), "trust_gate_noul_threshold", 1),
-        power=_power(settings, endpoint, model, [provider, extra_body, sends_context]),
+        trust_request=_trust_request(settings, endpoint, model, [provider, extra_body, sends_context]),
     )
 
 
-def _power(settings: GateSettings, endpoint: Endpoint, model: str, more: list[object]) -> Power | None:
+def _trust_request(
+    settings: GateSettings, endpoint: Endpoint, model: str, more: list[object]
+) -> TrustRequest | None:
     machine = settings.machine
     if settings.get("trust_gate_api_base"):
         chosen_here = "trust_gate_api_base" in machine
@@ -130,7 +132,7 @@ def _power(settings: GateSettings, endpoint: Endpoint, model: str, more: list[ob
     facts = json.dumps([endpoint.base, endpoint.key_env, endpoint.key_file, model, *more], sort_keys=True)
     key = f"the file {endpoint.key_file}" if endpoint.key_file else endpoint.key_source
     description = f"Send proposals to {model} at {endpoint.shown}, with the key from: {key}."
-    return Power("reviewer", hashlib.sha256(facts.encode()).hexdigest(), description)
+    return TrustRequest("reviewer", hashlib.sha256(facts.encode()).hexdigest(), description)
 
 
 def _is_decisions_model(model: str) -> bool:

@@ -3,9 +3,9 @@
 import re
 from typing import NamedTuple
 
-from store.egress import Endpoint
+from store.base.egress import Endpoint
+from store.base.secrets import refuse_secrets
 from store.errors import InvalidInputError
-from store.secrets import refuse_secrets
 
 
 class ReviewerChoice(NamedTuple):

@@ -8,9 +8,9 @@ from typing import Any
 
 import yaml
 
+from store.base.secrets import redacted
+from store.base.text import shortened, visible
 from store.records.record import Record
-from store.secrets import redacted
-from store.text import shortened, visible
 
 _LONGEST_CONTEXT = 4000
 _WARNING = (

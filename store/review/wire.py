@@ -6,13 +6,13 @@ import time
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from store.egress import EgressError, ErrorReplyError
-from store.error_replies import fit_to_repeat
+from store.base.egress import EgressError, ErrorReplyError
+from store.base.error_replies import fit_to_repeat
+from store.base.secrets import redacted
+from store.base.text import shortened
 from store.records.record import Verdict
 from store.review.reviewer import Reviewer
 from store.review.submission import Submission
-from store.secrets import redacted
-from store.text import shortened
 
 _THINKING = re.compile(r"\A\s*<think>.*?(?:</think>|\Z)", re.DOTALL)
 _LONGEST_REPLY = 50_000

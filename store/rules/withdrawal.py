@@ -6,9 +6,9 @@ choose between two machines' versions, and the index to judge every commit that 
 
 from enum import StrEnum
 
+from store.base.text import fingerprint
 from store.records.operation import Source
 from store.records.record import Record, Status
-from store.text import fingerprint
 
 _CLOSED = (Status.REJECTED, Status.TOMBSTONED)
 

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Sequence
 
-from store.egress import Destination, EgressError, Endpoint, ErrorReplyError
+from store.base.egress import Destination, EgressError, Endpoint, ErrorReplyError
 
 # Within the 8,192 tokens that such models commonly take, even at two tokens a character.
 _MOST_CHARACTERS = 4000

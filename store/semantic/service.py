@@ -6,23 +6,24 @@ import time
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
+from store.base.progress import Progress
+from store.base.text import counted
 from store.errors import InvalidInputError, StoreError
 from store.git.repository import Repository
 from store.index import search
 from store.index.database import writable_folder
 from store.index.record_index import RecordIndex
 from store.index.search import Found, Meaning, Similar
-from store.index.selection import EVERYTHING, Selection
+from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.progress import Progress
 from store.records.excerpt import Excerpt
 from store.records.record import Record
+from store.rules.visibility import EVERYTHING
 from store.semantic import settings
 from store.semantic.embedder import INSTALL, EmbeddingError
-from store.text import counted
 
 if TYPE_CHECKING:
-    from store.semantic.meanings import Meanings
+    from store.semantic.vector_search import VectorSearch
 
 log = logging.getLogger(__name__)
 
@@ -45,7 +46,7 @@ class Semantic:
         self._records = records
         self._report = report
         self._lock = threading.RLock()
-        self._meanings: Meanings | None = None
+        self._meanings: VectorSearch | None = None
         self._worker: threading.Thread | None = None
         self._behind, self._closed = threading.Event(), threading.Event()
         self._resting_until = 0.0
@@ -129,14 +130,16 @@ class Semantic:
             "Embedding is off.", "Set `embedding: local` in this machine's settings.", code="invalid_config"
         )
 
-    def _opened(self) -> "Meanings":
+    def _opened(self) -> "VectorSearch":
         choice = self._valid_choice()
         try:
-            from store.semantic.meanings import Meanings
+            from store.semantic.vector_search import VectorSearch
         except ImportError as error:
             raise EmbeddingError(f"Search by meaning needs {error.name}.", INSTALL) from error
         with self._lock:
-            self._meanings = self._meanings or Meanings(choice, writable_folder(self._repository.cache_dir))
+            self._meanings = self._meanings or VectorSearch(
+                choice, writable_folder(self._repository.cache_dir)
+            )
             return self._meanings
 
     def _meaning(self, snapshot: Snapshot, selection: Selection, text: str) -> Meaning | None:

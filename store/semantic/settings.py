@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from store.errors import InvalidInputError
-from store.machine import machine_settings, settings_file
 from store.semantic.embedder import Embedder
 from store.semantic.local import LocalModel
 from store.semantic.remote import RemoteModel
+from store.settings.machine import machine_settings, settings_file
 
 _VARIABLE = "FAVA_TUI_EMBEDDING"
 _TEXT_KEYS = ("folder", "url", "model", "key_env", "key_file")

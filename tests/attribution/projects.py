@@ -5,7 +5,7 @@ import subprocess
 from datetime import UTC, datetime, timedelta
 
 from store import Binding, Grounds
-from store.index.usage import PACK, Served
+from store.usage.log import PACK, Served
 from tests.support import OPERATOR, TRAIL, draft, git
 
 START = datetime(2026, 3, 1, 9, tzinfo=UTC)

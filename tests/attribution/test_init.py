@@ -1,6 +1,6 @@
 import pytest
 
-from store.projects import find_project
+from store.settings.projects import find_project
 from tests.attribution.projects import decided, open_commits
 from tests.support import TRAIL, eventually, git
 

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from store.attribution.figures import LIMITS
-from store.index.usage import RECALL
+from store.usage.log import RECALL
 from tests.attribution.projects import decided, session_with
 from tests.support import AGENT, OPERATOR, refusal
 

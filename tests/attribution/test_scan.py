@@ -1,7 +1,7 @@
 import pytest
 
 from store import State, Store
-from store.lifecycle.violations import Outcome
+from store.writing.violations import Outcome
 from tests.attribution.projects import decided, latest, open_commits
 from tests.support import AGENT, OPERATOR, TRAIL, assert_clean, git, recalled, refusal
 
@@ -163,5 +163,5 @@ def test_a_scan_with_no_new_commit_reads_no_decision(store, code):
     code.commit({"src/a.py": "a\n"})
     store.attribution.scan()
     with Store.open(store.path) as fresh:
-        fresh._engine.shelf.load = pytest.fail
+        fresh._engine.loader.load = pytest.fail
         assert fresh.attribution.scan().commits == 0

@@ -200,7 +200,7 @@ def test_the_everyday_options_of_the_app_are_those_that_typer_reads():
 def test_starting_the_app_imports_no_library_or_capability_that_it_does_not_need():
     code = "import sys, fava_tui.cli, fava_tui.ui.app, fava_tui.ui.views.queue; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert "store.audit.desk" in loaded
+    assert "store.review.queue" in loaded
     assert not loaded & {"typer", "pydantic", "mcp", "numpy", "store.review.gate", "store.exchange.service"}
 
 

@@ -1,9 +1,9 @@
 import json
 from dataclasses import replace
 
-from store.lifecycle.notes import NoteFields
 from store.records import codec
 from store.records.binding import Binding, Kind, Request
+from store.writing.notes import NoteFields
 from tests.support import AGENT, TRAIL, approved, commit_by_hand, record_file
 
 

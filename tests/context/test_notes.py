@@ -2,8 +2,8 @@ import os
 import time
 
 from store import State
-from store.lifecycle.notes import NoteFields, Promotion
 from store.records.binding import Kind
+from store.writing.notes import NoteFields, Promotion
 from tests.context.support import decided, noted, packed
 from tests.support import AGENT, OPERATOR, OTHER, TRAIL, assert_clean, commit_by_hand, recalled, refusal
 

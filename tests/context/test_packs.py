@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from store import Store
-from store.context.pack import Form
 from store.records.binding import Binding, Kind
+from store.serving.pack import Form
 from tests.context.support import decided, decision_file, noted, packed
 from tests.support import (
     AGENT,

@@ -1,6 +1,6 @@
 import pytest
 
-from store import globs
+from store.base import globs
 from store.exchange.sources import rules
 from tests.exchange.helpers import bring, causes, write
 from tests.support import SHARED

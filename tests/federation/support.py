@@ -15,7 +15,7 @@ def assert_either_order_agrees(one, other):
     git(one.path, "fetch", other.path, "HEAD")
     engine, trees = one._engine, set()
     for ours, theirs in ((one.tip, other.tip), (other.tip, one.tip)):
-        files = merged_files(engine.shelf, ours, theirs, engine.report)
+        files = merged_files(engine.loader, ours, theirs, engine.report)
         commit = build_commit(engine.repository, ours, files, Authorship("test", engine.clock(), "Trial"))
         trees.add(git(one.path, "rev-parse", f"{commit}^{{tree}}"))
     assert len(trees) == 1

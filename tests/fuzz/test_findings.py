@@ -2,8 +2,9 @@
 
 import pytest
 
-from store import StoreError, limits
-from store.lifecycle.filters import Filter
+from store import StoreError
+from store.base import limits
+from store.index.filters import Filter
 from store.records import codec
 from tests.fuzz import targets
 

@@ -28,7 +28,7 @@ def install(store, *texts, trusted=True, **fields):
 
 
 def trust(store):
-    store._engine.trust.grant(filter(None, [store.gate.hooks.power()]))
+    store._engine.trust.grant(filter(None, [store.gate.hooks.trust_request()]))
 
 
 def save(store, text="Store times in UTC.", by=AGENT, **details):

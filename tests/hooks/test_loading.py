@@ -13,7 +13,7 @@ def test_no_code_runs_until_it_is_trusted_nor_after_it_changes(store, tmp_path):
     hooks, mark = store.gate.hooks, tmp_path / "ran"
     install(store, f"open({str(mark)!r}, 'w').close()\nfrom words import WORD\n{SAYS_WORD}", trusted=False)
     commit_by_hand(store, {"hooks/words.py": "WORD = 'one'"})
-    assert "'hooks/hook0.py' (2 files" in hooks.power().description
+    assert "'hooks/hook0.py' (2 files" in hooks.trust_request().description
     assert (hooks.withheld(), hooks.check(), save(store).feedback) == (True, [], None)
     assert "fava-tui trust" in hooks.start()[0]
     assert not mark.exists()
@@ -113,7 +113,7 @@ def test_variables_are_filled_only_once_trusted(store, monkeypatch):
     configure(store, entry, trusted=False)
     output = {"tags": ["rlm-mapper"], "extra": {"mapper_id": "a", "batch_id": "b"}}
     assert notes(save(store, "The first part of the answer.", **output))["rlm_expected_mappers"] == 5
-    assert "$TEAM_SIZE" in store.gate.hooks.power().description
+    assert "$TEAM_SIZE" in store.gate.hooks.trust_request().description
     trust(store)
     assert notes(save(store, "The second part of the answer.", **output))["rlm_expected_mappers"] == 4242
     monkeypatch.delenv("TEAM_SIZE")

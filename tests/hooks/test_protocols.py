@@ -46,7 +46,7 @@ def rule(store, name, make=approved, **extra):
 
 def test_ace_reranks_by_approved_rules_from_the_moment_of_approval(store):
     turn_on(store, "ace")
-    assert store.gate.hooks.power() is None
+    assert store.gate.hooks.trust_request() is None
     records = [
         approved(store, "stale", confidence=0.9, tags=["old"]),
         approved(store, "plain", confidence=0.6),

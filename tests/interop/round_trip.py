@@ -8,7 +8,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from store import Store
-from store.context.memory import NoteFields
+from store.memory import NoteFields
 from store.records.binding import Binding, Kind
 from store.records.record import State
 from tests import support

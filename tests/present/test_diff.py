@@ -2,7 +2,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from fava_tui.present.diff import hunks
-from store.text import has_hidden, visible
+from store.base.text import has_hidden, visible
 
 
 def marked(text, style):

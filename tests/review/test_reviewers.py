@@ -2,7 +2,8 @@ import asyncio
 
 import pytest
 
-from store import Binding, State, Store, StoreError, egress
+from store import Binding, State, Store, StoreError
+from store.base import egress
 from store.records.binding import Kind
 from tests.server.clients import over_stdio
 from tests.support import (

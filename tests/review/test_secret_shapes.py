@@ -1,7 +1,7 @@
 import pytest
 
 from store import StoreError
-from store.secrets import redacted, screened, screened_throughout, secret_kind, without_private
+from store.base.secrets import redacted, screened, screened_throughout, secret_kind, without_private
 from tests.support import draft, proposed, refusal
 
 # Put together here, so that no scanner takes this file for a leak.

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from store import Amendment, Binding, Details, Grounds, State, Store, StoreError
-from store.secrets import secret_kind, without_private
+from store.base.secrets import secret_kind, without_private
 from tests.server.clients import over_stdio
 from tests.support import (
     AGENT,
@@ -153,7 +153,7 @@ def test_a_destination_that_this_machine_chose_needs_no_trust(store):
     write_machine_settings(json.dumps(ELSEWHERE))
     assert store.gate.untrusted() == []
     commit_by_hand(store, {"config.yaml": "trails_dir: trails\ntrust_gate_api_key_file: ~/.ssh/id_ed25519\n"})
-    assert [power.name for power in store.gate.untrusted()] == ["reviewer"]
+    assert [trust_request.name for trust_request in store.gate.untrusted()] == ["reviewer"]
 
 
 def test_bootstrap_with_a_reviewer_and_doctor_makes_no_call(cli, model, tmp_path):

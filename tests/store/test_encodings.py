@@ -4,8 +4,8 @@ import pytest
 
 from fava_tui.editor import edit_text
 from store import InvalidInputError, State
-from store.config import parse_settings
-from store.text import decoded, file_text
+from store.base.text import decoded, file_text
+from store.settings.config import parse_settings
 from tests.support import OPERATOR, approved, commit_by_hand, recalled, state
 
 WESTERN = ["Café", "it’s", "Price £5", "Größe: 5 €", "Sag „groß“.", "Un «\xa0café\xa0»", "Use “x” — always."]

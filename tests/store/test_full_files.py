@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import pytest
 
-from store import Actor, Details, State, Store, limits
+from store import Actor, Details, State, Store
+from store.base import limits
 from store.records import codec
 from store.records.binding import Request, Violation
 from tests.support import (

@@ -3,7 +3,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from wcmatch import glob as wcglob
 
-from store import Binding, globs
+from store import Binding
+from store.base import globs
 from tests.support import READER, TRAIL, approved, commit_by_hand, draft, refusal
 
 FLAGS = wcglob.GLOBSTAR | wcglob.BRACE | wcglob.DOTGLOB | wcglob.CASE | wcglob.FORCEUNIX

@@ -1,6 +1,7 @@
 import pytest
 
-from store import Actor, Binding, Details, Query, State, limits, progress
+from store import Actor, Binding, Details, Query, State
+from store.base import limits, progress
 from tests.support import (
     AGENT,
     OPERATOR,

@@ -8,8 +8,8 @@ import threading
 import pytest
 
 from store import NotFoundError, Store
+from store.base.locks import SharedLock
 from store.git import pauses, staging, writer
-from store.locks import SharedLock
 from tests.support import OPERATOR, approved, assert_clean, commit_by_hand, draft, git, recalled, refusal
 
 CYCLES = """

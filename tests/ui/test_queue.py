@@ -2,7 +2,8 @@ import contextlib
 
 import pytest
 
-from store import State, progress
+from store import State
+from store.base import progress
 from tests.support import (
     AGENT,
     OPERATOR,

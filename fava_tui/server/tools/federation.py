@@ -3,8 +3,8 @@
 from fava_tui.server.toolkit import Call, Effect, Result, Tool
 from fava_tui.server.tools.common import TRAIL
 from store import UnavailableError
+from store.base.text import counted
 from store.federation.conflicts import Conflict
-from store.text import counted
 
 
 def sync(call: Call) -> Result:

@@ -7,7 +7,7 @@ from functools import partial
 from fava_tui.server import schema
 from fava_tui.server.toolkit import Call, Result, Tool
 from store import Actor, Record
-from store.context import labels
+from store.serving import labels
 
 TEXT = "text"
 TEXTS = schema.list_of(schema.text())

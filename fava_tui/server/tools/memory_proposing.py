@@ -8,11 +8,11 @@ from fava_tui.server import results
 from fava_tui.server.toolkit import Call, Result
 from fava_tui.server.tools.memory_common import agent, told
 from store import Details, Record, State, StoreError
-from store.context import labels, scope
-from store.lifecycle import intake
+from store.base.text import one_line
 from store.records.binding import Binding, Kind
 from store.records.record import SourceType
-from store.text import one_line
+from store.rules import intake
+from store.serving import labels, scope
 
 
 def propose(call: Call, kind: Kind) -> Result:

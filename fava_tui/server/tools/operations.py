@@ -5,8 +5,8 @@ from fava_tui.server.toolkit import Call, Effect, Result, Tool
 from fava_tui.server.tools.common import TRAIL
 from store import InvalidInputError
 from store.audit.history import Difference
+from store.base.text import counted
 from store.records.operation import Operation
-from store.text import counted
 
 _MOST_RECORDS_IN_A_DIFF = 50
 _REVISION = schema.text("A commit id. By default, the trail's latest operation.")

@@ -7,8 +7,8 @@ from fava_tui.server import results, schema
 from fava_tui.server.toolkit import Call, Effect, Result, Tool
 from fava_tui.server.tools.common import LABELS, THOUGHT_ID, TRAIL
 from store import InvalidInputError, Query, Record
-from store.lifecycle.visibility import Mode
 from store.records.record import RECORD_STATUSES, Status
+from store.rules.visibility import Mode
 
 # About 8,000 tokens. Past it, records come with their previews only.
 _CONTENT_BUDGET_BYTES = 24_000

@@ -9,10 +9,10 @@ from fava_tui.server import results, schema
 from fava_tui.server.toolkit import Call, Effect, Result, Tool
 from fava_tui.server.tools.common import AGENT_ID, LABELS, THOUGHT_ID, TRAIL
 from store import Amendment, Binding, Details, Grounds, Record, State
-from store.lifecycle import intake
-from store.lifecycle.authoring import Saved
 from store.records.binding import Kind
 from store.records.record import RelationshipType, SourceType
+from store.rules import intake
+from store.writing.authoring import Saved
 
 _METADATA = schema.mapping("", **LABELS, extra=schema.mapping())
 _SUCCESSOR = {

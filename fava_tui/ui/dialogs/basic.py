@@ -16,7 +16,7 @@ from fava_tui.ui.session import InSession
 from fava_tui.ui.widgets.document import Document
 from fava_tui.ui.widgets.line_input import LineInput
 from store import StoreError
-from store.text import one_line, visible
+from store.base.text import one_line, visible
 
 
 class Dialog(ModalScreen[None], InSession):

@@ -19,7 +19,7 @@ from fava_tui.ui.dialogs.binding import EVIDENCE_HINT
 from fava_tui.ui.widgets.document import Document
 from fava_tui.ui.widgets.line_input import LineInput
 from store import DraftChangedError, Record, StoreError
-from store.text import as_written, visible
+from store.base.text import as_written, visible
 
 
 class Edited(NamedTuple):

@@ -15,12 +15,12 @@ from fava_tui.ui.keymap import Keymap
 from store import State
 from store.audit.history import EarlierText
 from store.audit.verify import Finding
+from store.base.text import counted
 from store.records.excerpt import DamagedFile, Excerpt
 from store.records.operation import Action, Operation
-from store.text import counted
 
 if TYPE_CHECKING:
-    from store.doctor import Check
+    from store.health.doctor import Check
 
 _MOST_LISTED = 200
 _UNDOING = {

@@ -11,7 +11,7 @@ from fava_tui.present.text import cell, line
 from fava_tui.ui.dialogs.basic import PromptDialog
 from fava_tui.ui.widgets.line_list import LineList
 from store import DraftChangedError, StoreError
-from store.text import one_line
+from store.base.text import one_line
 
 _MOST_SUGGESTIONS = 12
 

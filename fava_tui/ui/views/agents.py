@@ -15,7 +15,7 @@ from fava_tui.ui.dialogs.basic import ConfirmDialog, PageDialog, PromptDialog
 from fava_tui.ui.views.view import View
 from store import Actor, Store
 from store.records.operation import Operation
-from store.tokens import TokenHolder
+from store.settings.tokens import TokenHolder
 
 _RECENT_ACTIONS = 30
 # Tokens and their use are not commits, so nothing else announces a change in them.

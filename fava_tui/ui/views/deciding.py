@@ -17,8 +17,8 @@ from fava_tui.ui.dialogs.reason import RejectionDialog
 from fava_tui.ui.views.record_view import RecordView
 from fava_tui.ui.views.view import Row
 from store import DraftChangedError, Grounds, Record, State, StoreError
+from store.base.text import counted, shortened
 from store.records.excerpt import Excerpt
-from store.text import counted, shortened
 
 if TYPE_CHECKING:
     from store.review.gate import Proposal

@@ -12,9 +12,9 @@ from fava_tui.ui.actions import LINEAGE
 from fava_tui.ui.views.deciding import DecidingView
 from store import NotFoundError
 from store.audit.lineage import Lineage
+from store.base.text import counted
 from store.records.excerpt import Excerpt
 from store.records.record import short_id
-from store.text import counted
 
 
 class LineageView(DecidingView[GraphRow]):

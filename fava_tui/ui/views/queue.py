@@ -15,9 +15,9 @@ from fava_tui.ui.dialogs.basic import ConfirmDialog
 from fava_tui.ui.views.deciding import DecidingView
 from fava_tui.ui.widgets.line_list import LineList
 from store import Grounds, Record
-from store.audit.desk import Case, QueueRow
+from store.base.text import counted
 from store.records.excerpt import Excerpt
-from store.text import counted
+from store.review.queue import Case, QueueRow
 
 _GONE = "This draft has left the queue since you opened it. It goes when you move on."
 

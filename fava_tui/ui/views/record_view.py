@@ -10,8 +10,8 @@ from fava_tui.present.text import line
 from fava_tui.ui.dialogs import pages
 from fava_tui.ui.views.view import Row, View
 from store import Record, Store, StoreError
-from store.audit.desk import Case
 from store.records.excerpt import Excerpt
+from store.review.queue import Case
 
 # A key pressed this soon after the screen changed by itself was meant for what was there before.
 SETTLING_SECONDS = 0.6

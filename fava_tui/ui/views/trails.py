@@ -15,9 +15,9 @@ from fava_tui.ui.views.deciding import DecidingView
 from fava_tui.ui.views.trail_tree import Branch, branches, draw_branch
 from fava_tui.ui.widgets.line_list import LineList
 from store import State
-from store.audit.desk import Found
+from store.base.text import one_line
 from store.records.excerpt import Excerpt, TrailSummary
-from store.text import one_line
+from store.review.queue import Found
 
 _PAGE = 300
 _THREE_COLUMNS = 140

@@ -18,7 +18,8 @@ from fava_tui.ui.widgets.bars import KeyBar, StatusBar, TopBar
 from fava_tui.ui.widgets.document import Document
 from fava_tui.ui.widgets.line_input import LineInput
 from fava_tui.ui.widgets.line_list import LineList
-from store import StoreError, limits
+from store import StoreError
+from store.base import limits
 
 Row = TypeVar("Row")
 T = TypeVar("T")

@@ -10,7 +10,7 @@ from textual.widget import Widget
 from fava_tui.present.text import cell, line, local_time
 from fava_tui.ui.actions import ACTIONS, CONFLICTS, QUEUE, VIEWS
 from fava_tui.ui.session import InSession
-from store.text import counted
+from store.base.text import counted
 
 
 class Item(NamedTuple):
@@ -100,7 +100,7 @@ class TopBar(Bar):
 class StatusBar(Bar):
     def sides(self, width: int) -> tuple[list[Item], list[Item]]:
         pulse, key, right = self.fava.pulse, self.session.keys.shown, []
-        if pulse.standstill:
+        if pulse.why_proposals_wait:
             right.append(Item(Text(f" ▲ review is held ({key('doctor')}) ", "caution"), "doctor"))
         if pulse.damaged:
             right.append(

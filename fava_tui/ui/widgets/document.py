@@ -9,7 +9,7 @@ from textual.strip import Strip
 
 from fava_tui.present.blocks import Page, spaced
 from fava_tui.ui.widgets.pane import Pane
-from store.text import counted, one_line
+from store.base.text import counted, one_line
 
 _ROOM_FOR_SPACING = 32
 

@@ -3,7 +3,7 @@
 from textual import events
 from textual.widgets import Input
 
-from store.text import visible
+from store.base.text import visible
 
 
 class LineInput(Input):

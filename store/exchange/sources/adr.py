@@ -9,9 +9,9 @@ from store.exchange.items import Item, Reading
 from store.exchange.sources import adr_links, adr_wording, documents, folders
 from store.exchange.sources.adr_links import MARKDOWN, key_of, number_of
 from store.exchange.sources.adr_text import Outline
-from store.lifecycle.intake import Details
 from store.records.binding import Binding, Kind
 from store.records.record import SourceType
+from store.rules.intake import Details
 
 _FOLDER = re.compile(r"adrs?|(?:architecture[-_ ])?decisions?(?:[-_ ](?:records|log))?", re.IGNORECASE)
 _INDEX = re.compile(r"[\d_-]*(?:adr[-_]?)?(?:readme|index|toc|contents|summary)", re.IGNORECASE)

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from store import limits
+from store.base import limits
+from store.base.secrets import without_private
+from store.base.text import file_text, plain_lines
 from store.errors import InvalidInputError
 from store.exchange.items import Reading
 from store.records.header import Fields, MalformedError
-from store.secrets import without_private
-from store.text import file_text, plain_lines
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt

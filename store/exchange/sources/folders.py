@@ -4,8 +4,8 @@ import os
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+from store.base.limits import Limit
 from store.errors import InvalidInputError
-from store.limits import Limit
 
 _NOT_THE_TEAMS = {"node_modules", "vendor", "third_party", "site-packages", "venv", "dist", "build", "target"}
 _DEEPEST = 6

@@ -3,9 +3,9 @@
 from store.exchange.items import Item, Reading
 from store.exchange.sources import rows
 from store.exchange.sources.rows import Row
-from store.lifecycle.intake import Details
 from store.records.binding import Binding, Kind
 from store.records.record import SourceType
+from store.rules.intake import Details
 
 _ENGRAM_KINDS = {
     **dict.fromkeys(("decision", "decisions", "architecture", "adr"), Kind.DECISION),

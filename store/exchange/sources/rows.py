@@ -10,11 +10,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from store import limits
+from store.base import limits
+from store.base.text import decoded, unix_lines
 from store.errors import InvalidInputError
 from store.exchange.sources import documents, folders
 from store.records.header import parse_time
-from store.text import decoded, unix_lines
 
 FILE = limits.Limit("The file", 1024 * limits.KIB**2, "bytes")
 _SQLITE = b"SQLite format 3\0"

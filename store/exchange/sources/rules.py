@@ -9,10 +9,10 @@ from pathlib import Path, PurePosixPath
 from store.errors import StoreError
 from store.exchange.items import Item, Reading
 from store.exchange.sources import documents, folders, rule_text
-from store.lifecycle.intake import Details
-from store.projects import BLOCK_END, BLOCK_START
 from store.records.binding import Binding, Kind
 from store.records.record import SourceType
+from store.rules.intake import Details
+from store.settings.projects import BLOCK_END, BLOCK_START
 
 _NAMES = ("claude.md", "agents.md", ".cursorrules")
 _TOOL_FOLDERS = (".cursor", ".claude")

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from store.exchange.items import Item, Reading
 from store.exchange.sources import rows
 from store.exchange.sources.rows import Row
-from store.lifecycle.intake import Details
 from store.records.binding import Binding, Fate, Kind
 from store.records.record import SourceType
+from store.rules.intake import Details
 
 _FATES = {
     "superseded": Fate.SUPERSEDED,

@@ -8,10 +8,10 @@ from store.hooks.context import TrailContext
 from store.hooks.events import AfterSaveEvent, BeforeSaveEvent, OnRecallEvent
 from store.hooks.protocols.base import BuiltIn
 from store.hooks.thoughts import ThoughtRecord
-from store.index.selection import EVERYTHING, Selection
+from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.lifecycle.visibility import reach
 from store.records.record import State
+from store.rules.visibility import EVERYTHING, reach
 
 _TAG = "rlm-mapper"
 _COUNTED = [state for state in State if state.pending or state is State.APPROVED]
@@ -77,10 +77,10 @@ class Rlm(BuiltIn):
     on_recall_mix = on_recall
 
     def _mappers(self, context: TrailContext, batch: str) -> set[str]:
-        sight = EVERYTHING if self._counts_others else reach(context.actor)
+        grants = EVERYTHING if self._counts_others else reach(context.actor)
 
         def ask(snapshot: Snapshot) -> list[tuple[str, str]]:
-            found = snapshot.oldest_first(Selection(sight, [context.trail], _COUNTED, tags=[_TAG]))
+            found = snapshot.oldest_first(Selection(grants, [context.trail], _COUNTED, tags=[_TAG]))
             for each in found:
                 if each.blob not in self._parts:
                     self._parts[each.blob] = _part(snapshot.load(each).extra)

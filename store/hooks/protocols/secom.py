@@ -5,6 +5,8 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from store.base.secrets import redacted
+from store.base.text import one_line, shortened
 from store.errors import UnavailableError
 from store.hooks.actions import Action, Advise, Annotate, Mutate, ThoughtPatch, Warn
 from store.hooks.entries import HookError
@@ -14,8 +16,6 @@ from store.hooks.protocols.base import BuiltIn, best_first, number
 from store.hooks.protocols.catalog import DEFAULT_MODEL
 from store.hooks.runner import in_background
 from store.hooks.thoughts import ThoughtRecord
-from store.secrets import redacted
-from store.text import one_line, shortened
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,31 @@
+"""What the bars say about the store as a whole."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, NamedTuple
+
+from store import Store
+
+if TYPE_CHECKING:
+    from store.federation.sync import Standing
+
+
+class StoreStatus(NamedTuple):
+    pending: int = 0
+    damaged: int = 0
+    conflicts: int = 0
+    standing: "Standing | None" = None
+    # Why proposals wait for a person although the store asks for a model or hooks.
+    why_proposals_wait: str | None = None
+    frozen_at: datetime | None = None
+
+    @classmethod
+    def of(cls, store: Store) -> "StoreStatus":
+        live = not store.read_only
+        return cls(
+            pending=store.desk.queue_length(),
+            damaged=len(store.desk.damaged()),
+            conflicts=len(store.conflicts.open()),
+            standing=store.sync.standing() if live else None,
+            why_proposals_wait=store.gate.why_proposals_wait() if live else None,
+            frozen_at=store.frozen_at,
+        )

@@ -1,0 +1,61 @@
+"""Points in time as people name them: a date, a time, an age, or a commit."""
+
+import re
+from datetime import UTC, date, datetime, time, timedelta
+
+from store.base.text import quoted
+from store.engine import Engine
+from store.errors import InvalidInputError, NotFoundError
+
+_AGE = re.compile(r"(\d{1,4})\s*(m|h|d|w)(?:in|inutes?|ours?|ays?|eeks?)?( ago)?")
+_UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+_SPELLED_OUT = ("%d %B %Y", "%d %b %Y", "%B %d %Y", "%b %d %Y", "%Y/%m/%d", "%Y-%m-%d")
+_FORMS = "a date such as 2026-03-03 or '3 March', a time such as 2026-03-03T14:30, or an age such as 2d"
+
+
+def parse_moment(text: str, now: datetime, *, end_of_day: bool = False) -> datetime:
+    """Without an offset, the time is this machine's. A day alone means its start, or `end_of_day`."""
+    typed = " ".join(text.lower().replace(",", " ").split())
+    if age := _AGE.fullmatch(typed):
+        return now - timedelta(**{_UNITS[age[2]]: int(age[1])})
+    try:
+        if day := _day(typed, now.astimezone().date()):
+            return datetime.combine(day, time.max if end_of_day else time.min).astimezone(UTC)
+        return datetime.fromisoformat(typed.upper()).astimezone(UTC)
+    except (ValueError, OverflowError, OSError) as error:
+        raise InvalidInputError(f"Cannot read {quoted(text)} as a time.", f"Give {_FORMS}.") from error
+
+
+def commit_at(engine: Engine, when: str) -> str:
+    """The commit that `when` names, or the last that this clone had by that time."""
+    repository = engine.repository
+    is_age = _AGE.fullmatch(when.strip().lower())
+    if not is_age and (commit := repository.resolve(when.strip())):
+        return commit
+    try:
+        moment = parse_moment(when, engine.clock(), end_of_day=True)
+    except InvalidInputError as error:
+        raise InvalidInputError(
+            f"{quoted(when)} is neither a commit nor a time.", f"Give a commit from the log, {_FORMS}."
+        ) from error
+    first = None
+    for first in repository.first_parents((engine.pinned and repository.head()) or engine.tip()):
+        if first.at <= moment:
+            return first.id
+    began = f"{first.at.astimezone():%Y-%m-%d %H:%M}" if first else "later"
+    raise NotFoundError(f"The store did not exist at {quoted(when)}.", f"Its history begins {began}.")
+
+
+def _day(typed: str, today: date) -> date | None:
+    if typed in ("today", "yesterday"):
+        return today - timedelta(days=typed == "yesterday")
+    # With no year, the latest such day that is not in the future.
+    for spelled in (typed, f"{typed} {today.year}", f"{typed} {today.year - 1}"):
+        for form in _SPELLED_OUT:
+            try:
+                day = datetime.strptime(spelled, form).date()  # noqa: DTZ007
+            except ValueError:
+                continue
+            if spelled == typed or day <= today:
+                return day
+    return None

@@ -1,0 +1,1 @@
+"""What every layer needs and no rule owns: text, limits, names, locks and the network."""

@@ -1,0 +1,80 @@
+"""Trail names: which are allowed, which a glob takes in, and what a mistyped one meant."""
+
+import difflib
+import re
+from collections.abc import Collection, Iterable
+
+from store.base import limits, wildcards
+from store.base.secrets import refuse_secrets
+from store.base.text import quoted
+from store.errors import InvalidInputError
+
+_SEGMENT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]*")
+_TYPO_SIMILARITY = 0.86
+
+
+def tidy(name: str) -> str:
+    limits.TRAIL_NAME.check(len(name))
+    return name.strip().strip("/")
+
+
+def checked(name: str) -> str:
+    """The name without outer slashes, if a new trail may have it."""
+    name = tidy(name)
+    refuse_secrets(name)
+    segments = name.split("/")
+    if ".." in name or not all(_SEGMENT.fullmatch(segment) for segment in segments):
+        cause = "each part starts with a letter or digit and holds only those, '.', '_' and '-'"
+    elif "thoughts" in (segment.lower() for segment in segments):
+        cause = "'thoughts' is the folder that holds a trail's records"
+    else:
+        return name
+    raise InvalidInputError(
+        f"{quoted(name)} is not a valid trail name: {cause}.",
+        "Use a name such as 'acme/payments'.",
+        code="invalid_trail",
+    )
+
+
+def named(name: str, known: Iterable[str]) -> list[str]:
+    """The trails with this name in any letter case. FAVA Trails may have left several."""
+    wanted = tidy(name).lower()
+    return [trail for trail in known if trail.lower() == wanted]
+
+
+def under(prefix: str, known: Iterable[str]) -> list[str]:
+    """The trail at `prefix` and all below it."""
+    folder = tidy(prefix).lower() + "/"
+    return [trail for trail in known if folder == "/" or f"{trail}/".lower().startswith(folder)]
+
+
+def ancestors(trail: str) -> list[str]:
+    """Outermost first."""
+    segments = trail.split("/")
+    return ["/".join(segments[:count]) for count in range(1, len(segments))]
+
+
+def matching(pattern: str, known: Collection[str]) -> list[str]:
+    """`*` stays within a segment; `**` spans any number of them, none included."""
+    if not set(pattern) & set("*?["):
+        return named(pattern, known)
+    wanted = tidy(pattern).lower()
+    if wanted.count("*") > 8:
+        raise InvalidInputError(
+            f"{quoted(pattern)} has more than 8 wildcards.", "Use a simpler pattern, such as 'acme/**'."
+        )
+    forms = {wanted, re.sub(r"(/\*\*)+$", "", wanted)}
+    return [trail for trail in known if any(wildcards.matches(form, trail.lower()) for form in forms)]
+
+
+def near_misses(name: str, known: Iterable[str]) -> list[str]:
+    """Trails that `name` is probably a slip for: a typo, or the end of a longer name."""
+    wanted = tidy(name).lower()
+    spelling = {trail.lower(): trail for trail in known}
+    endings = [trail for trail in spelling if trail.endswith(f"/{wanted}")]
+    typos = [
+        trail
+        for trail in difflib.get_close_matches(wanted, spelling, n=3, cutoff=_TYPO_SIMILARITY)
+        if not trail.startswith(f"{wanted}/") and not wanted.startswith(f"{trail}/")
+    ]
+    return [spelling[trail] for trail in dict.fromkeys(typos + endings)][:3]

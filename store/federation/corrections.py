@@ -1,0 +1,115 @@
+"""Changes to different records that are each sound on one machine, and wrong once they meet."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from store.base.text import fingerprint
+from store.records.record import Pointer, Record, Status
+from store.records.reviews import as_advice, kept_instead
+from store.rules import withdrawal
+
+
+class Change(NamedTuple):
+    before: Record | None
+    after: Record | None
+
+
+class MachineWork(NamedTuple):
+    """What one machine did after the two parted."""
+
+    changes: Mapping[str, Change]
+    # The records whose approval it undid, even if it had given that approval itself.
+    undone: Collection[Record]
+    # Whether it changed the review policy so that a person must review this record.
+    now_needs_a_person: Callable[[Record], bool]
+
+
+def corrections(merged: Mapping[str, Record], ours: MachineWork, theirs: MachineWork) -> list[Record]:
+    """Those of the `merged` records that must be written otherwise. The order of the sides plays no part."""
+    records = dict(merged)
+    both_ways = ((ours, theirs), (theirs, ours))
+    for one, other in both_ways:
+        _reopen_opposite_resolutions(records, one, other)
+    held = sorted(each for one, other in both_ways for each in _approvals_for_a_person(records, one, other))
+    for record_id, why in dict(held).items():
+        records[record_id] = as_advice(records[record_id], why)
+        for earlier in _predecessors(records, records[record_id]):
+            if earlier.successor and earlier.successor.id == record_id:
+                records[earlier.id] = replace(earlier, successor=None)
+    _retire_what_is_replaced(records)
+    return [record for record_id, record in records.items() if record != merged[record_id]]
+
+
+def _reopen_opposite_resolutions(records: dict[str, Record], one: MachineWork, other: MachineWork) -> None:
+    """Two operators ended one conflict in opposite ways. It is open again, or both sides would be gone."""
+    for record_id, change in one.changes.items():
+        winner = _gave_way_to(change)
+        if winner and record_id in records and _gave_way_to(other.changes.get(winner)) == record_id:
+            before, after = change
+            assert before is not None
+            assert after is not None
+            records[record_id] = (
+                replace(records[record_id], successor=None)
+                if after.successor
+                else replace(records[record_id], status=before.status, dispute=before.dispute)
+            )
+
+
+def _gave_way_to(change: Change | None) -> str | None:
+    before, after = change or (None, None)
+    if before is None or after is None:
+        return None
+    if after.successor and not before.successor:
+        return after.successor.id
+    return kept_instead(after.review) if after.status is Status.REJECTED and after.review else None
+
+
+def _approvals_for_a_person(
+    records: Mapping[str, Record], one: MachineWork, other: MachineWork
+) -> Iterator[tuple[str, str]]:
+    """The approvals that a model gave on one machine, and could not have given knowing of the other."""
+    withdrawn = {fingerprint(record.content) for record in other.undone} | {
+        fingerprint(after.content)
+        for before, after in other.changes.values()
+        if after and (withdrawal.has_withdrawn(before, after) or _was_reworded(records, before, after))
+    }
+    for record_id, (before, after) in one.changes.items():
+        record = records.get(record_id)
+        if not (record and withdrawal.is_current(record) and not record.was_decided_by_a_person):
+            continue
+        if not (after and after.decision == record.decision and withdrawal.has_new_decision(after, before)):
+            continue
+        decided = [each.id for each in record.predecessors if _a_person_had_a_say(other.changes.get(each.id))]
+        if decided or fingerprint(record.content) in withdrawn:
+            yield record_id, "A person decided on this matter meanwhile, on another machine."
+        elif other.now_needs_a_person(record):
+            yield record_id, "The review policy changed meanwhile, on another machine."
+
+
+def _was_reworded(records: Mapping[str, Record], before: Record | None, after: Record) -> bool:
+    if after.successor is None or (before and before.successor):
+        return False
+    return withdrawal.is_reworded(after, records.get(after.successor.id))
+
+
+def _a_person_had_a_say(change: Change | None) -> bool:
+    return change is not None and withdrawal.has_new_decision_by_a_person(change.after, change.before)
+
+
+def _retire_what_is_replaced(records: dict[str, Record]) -> None:
+    """One machine's undo must not bring back what the other machine's approval replaces."""
+    for _, record in sorted(records.items()):
+        for earlier in _predecessors(records, record) if record.was_approved else ():
+            if earlier.status is Status.APPROVED and not _has_approved_successor(records, earlier):
+                records[earlier.id] = replace(earlier, successor=Pointer(record.id, record.trail))
+
+
+def _has_approved_successor(records: Mapping[str, Record], record: Record) -> bool:
+    # A successor that neither machine changed is as it was when it was named, which is approved.
+    successor = record.successor
+    return successor is not None and (successor.id not in records or records[successor.id].was_approved)
+
+
+def _predecessors(records: Mapping[str, Record], record: Record) -> list[Record]:
+    return [records[each.id] for each in record.predecessors if each.id in records and each.id != record.id]

@@ -1,0 +1,121 @@
+"""Checking a store and this machine's settings, with no network call and no secret in the answer."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from store.base.actors import Actor
+from store.base.text import counted
+from store.engine import Engine
+from store.errors import StoreError
+from store.federation.conflicts import Conflicts
+from store.federation.sync import Sync
+from store.git import fava_trails, program
+from store.health import settings_check
+from store.index.selection import Selection
+from store.records.record import State
+from store.review.gate import Gate
+from store.review.policy import GateSettings
+from store.rules.visibility import EVERYTHING
+from store.settings.projects import find_project
+
+
+class Check(NamedTuple):
+    subject: str
+    sound: bool
+    finding: str
+
+
+Findings = Iterator[tuple[bool, str]]
+
+
+def examine(engine: Engine, gate: Gate, sync: Sync, conflicts: Conflicts) -> Iterator[Check]:
+    subjects: dict[str, Callable[[], Findings]] = {
+        "store": lambda: _store(engine),
+        "settings": lambda: _settings(engine),
+        "index": lambda: _index(engine),
+        "remote": lambda: _remote(engine, sync, conflicts),
+        "reviewer": lambda: _reviewer(engine, gate),
+        "hooks": lambda: ((False, problem) for problem in gate.hooks.check()),
+        "trust": lambda: (
+            (False, f"Not trusted here: {each.description} Run `fava-tui trust`.")
+            for each in gate.untrusted()
+        ),
+        "signing": lambda: _signing(engine),
+        "search": lambda: iter([(True, engine.semantic.describe())]),
+        "project": lambda: iter([(True, f"trail {find_project().trail or 'not set; see `fava-tui init`'}")]),
+    }
+    said = set()
+    for subject, findings in subjects.items():
+        try:
+            for sound, finding in findings():
+                said.add(finding)
+                yield Check(subject, sound, finding)
+        except StoreError as error:
+            if str(error) not in said:
+                said.add(str(error))
+                yield Check(subject, False, str(error))
+
+
+def _store(engine: Engine) -> Findings:
+    repository = engine.repository
+    version = program.git(repository.git_dir, "--version", timeout=10).output.strip()
+    yield True, f"{repository.work_dir or repository.git_dir} at {engine.tip()[:8]}; {version}"
+    if error := fava_trails.unfinished_transaction(repository):
+        yield False, str(error)
+
+
+def _settings(engine: Engine) -> Findings:
+    problems = settings_check.problems(engine)
+    yield from ((False, problem) for problem in problems)
+    if not problems:
+        yield True, "all are known"
+
+
+def _index(engine: Engine) -> Findings:
+    count, damaged = engine.read(lambda snapshot: (snapshot.count(Selection(EVERYTHING)), snapshot.damaged()))
+    yield True, f"{counted(count, 'record')}, up to date"
+    yield from ((False, f"{path}, line {line}: {cause}.") for path, line, cause in damaged[:20])
+
+
+def _remote(engine: Engine, sync: Sync, conflicts: Conflicts) -> Findings:
+    strategy = engine.settings().get("push_strategy") or "manual"
+    if standing := sync.standing():
+        yield (
+            True,
+            f"{standing.url}; push {strategy}; {standing.ahead} ahead and {standing.behind} behind at "
+            "the last sync",
+        )
+    else:
+        yield True, "none"
+    if count := len(conflicts.open()):
+        yield False, f"{counted(count, 'open conflict')}. See `fava-tui conflicts`."
+
+
+def _reviewer(engine: Engine, gate: Gate) -> Findings:
+    yield True, f"default policy {GateSettings.read(engine).default_policy}"
+    reviewers = gate.reviewers()
+    if not reviewers:
+        yield True, "destination an operator (operator_human); nothing is sent to a model"
+    for reviewer in reviewers:
+        yield (
+            True,
+            f"{reviewer.policy}: model {reviewer.model}; destination {reviewer.endpoint.shown} "
+            f"({reviewer.destination})",
+        )
+        yield True, f"key: {reviewer.endpoint.key_source}. Sent: {reviewer.egress['data_sent_summary']}"
+        # An untrusted repository must not be able to probe this user's files or variables.
+        if reviewer.trust_request is None or engine.trust.allows(reviewer.trust_request):
+            reviewer.endpoint.key()
+
+
+def _signing(engine: Engine) -> Findings:
+    operator = Actor(operator=True)
+    signs, signers = engine.signing_key(operator) is not None, engine.signers().file
+    yield (
+        engine.approvals_count(operator),
+        f"your verdicts are {'' if signs else 'not '}signed; allowed signers: {signers or 'none'}",
+    )
+    if count := engine.read(
+        lambda snapshot: snapshot.count(Selection(EVERYTHING, states=[State.UNVERIFIED]))
+    ):
+        yield False, f"{counted(count, 'approval')} without an allowed signature; agents are not served them."

@@ -1,0 +1,118 @@
+"""Which hooks a commit asks for, and what an operator must trust before they run."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from store.base.text import counted, quoted
+from store.engine import Engine
+from store.errors import InvalidInputError
+from store.git.repository import Blob
+from store.hooks.entries import UNTRUSTED, Entry, HookError, read_entries
+from store.hooks.guarding import RecallGuards, guards_recall, with_recall
+from store.hooks.sources import Sources, sources_of
+from store.settings.config import CONFIG_FILE, committed_settings
+from store.settings.trust import TrustRequest
+
+
+class Member(NamedTuple):
+    entry: Entry
+    sources: Sources
+
+    @property
+    def fingerprint(self) -> str:
+        described = json.dumps([asdict(self.entry), self.sources], sort_keys=True)
+        return hashlib.sha256(described.encode()).hexdigest()
+
+    @property
+    def description(self) -> str:
+        entry = self.entry
+        if entry.path:
+            what = f"the code at {entry.name} ({counted(len(self.sources), 'file')} with its siblings)"
+        elif entry.protocol:
+            harmless = entry.without_trust() or entry
+            keys = ", ".join(key for key in entry.config if key not in harmless.config)
+            what = f"{entry.name} with its settings {quoted(keys)}"
+        else:
+            what = f"the installed module {entry.name}"
+        return what + (f", given ${', $'.join(entry.variables)}" if entry.variables else "")
+
+
+@dataclass(frozen=True, slots=True)
+class HookConfig:
+    """`trusted` and `untrusted` are what runs with and without `power`, by fingerprint and in order."""
+
+    commit: str
+    config: Blob | None
+    entries: list[Entry]
+    trusted: dict[str, Member]
+    untrusted: dict[str, Member]
+    trust_request: TrustRequest | None
+
+
+def configured_at(engine: Engine, commit: str, earlier: HookConfig | None) -> HookConfig:
+    config = engine.repository.blob_at(commit, CONFIG_FILE)
+    entries = earlier.entries if earlier and earlier.config == config else _entries(engine, commit)
+    members = [_member(engine, commit, entry) for entry in entries]
+    trust_request = _trust_request([each for each in members if each.entry.needs_trust])
+    recall_guards = _recall_guards(engine, members, trust_request)
+
+    def by_fingerprint(running: Iterable[Member]) -> dict[str, Member]:
+        widened = (
+            each._replace(entry=with_recall(each.entry))
+            if each.entry.problem and each.entry.name in recall_guards
+            else each
+            for each in running
+        )
+        return {each.fingerprint: each for each in widened}
+
+    untrusted = (Member(entry, {}) for each in members if (entry := _while_untrusted(each.entry)))
+    return HookConfig(
+        commit, config, entries, by_fingerprint(members), by_fingerprint(untrusted), trust_request
+    )
+
+
+def _while_untrusted(entry: Entry) -> Entry | None:
+    """A closed hook that may not run, or not as it was set up, refuses what it guards."""
+    return entry.failing(UNTRUSTED) if entry.closed and entry.needs_trust else entry.without_trust()
+
+
+def _recall_guards(engine: Engine, members: list[Member], trust_request: TrustRequest | None) -> set[str]:
+    """The names of the closed entries that guard recall, or did before they were changed or broken."""
+    closed = [each for each in members if each.entry.closed]
+    now = {each.entry.name for each in closed if guards_recall(engine.repository, *each)}
+    remembered = RecallGuards(engine.repository)
+    broken = {each.entry.name for each in members if each.entry.problem}
+    if not broken and not (closed and trust_request and not engine.trust.allows(trust_request)):
+        remembered.keep(now)
+        return now
+    before = remembered.names()
+    remembered.keep(before | (now - broken))
+    # An entry that cannot be read may be any of those that are gone.
+    gone = before - {each.entry.name for each in members}
+    return now | before | (broken if gone else set())
+
+
+def _entries(engine: Engine, commit: str) -> list[Entry]:
+    try:
+        return read_entries(committed_settings(engine.repository, commit).get("hooks"))
+    except InvalidInputError as error:
+        # There is no telling whether a closed hook was meant to guard writes.
+        return [Entry(name="list", closed=True).failing(error.message.rstrip("."))]
+
+
+def _member(engine: Engine, commit: str, entry: Entry) -> Member:
+    try:
+        return Member(entry, sources_of(engine, commit, entry.path) if entry.path else {})
+    except HookError as error:
+        return Member(entry.failing(str(error)), {})
+
+
+def _trust_request(members: list[Member]) -> TrustRequest | None:
+    if not members:
+        return None
+    fingerprint = hashlib.sha256(" ".join(each.fingerprint for each in members).encode()).hexdigest()
+    listed = "; ".join(each.description for each in members)
+    return TrustRequest("hooks", fingerprint, f"Run hooks with your permissions and no sandbox: {listed}.")

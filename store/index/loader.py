@@ -1,0 +1,65 @@
+"""Records by blob: the one place where a file in Git becomes a `Record`."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from store.base import limits
+from store.git.repository import Blob, Repository
+from store.records import codec
+from store.records.excerpt import Excerpt
+from store.records.header import MalformedError
+from store.records.layout import Layout, Place
+from store.records.record import Pointer, Record, State
+
+# Larger records are rare, and a cache of them would not stay small.
+_LARGEST_CACHED_BYTES = 16 * limits.KIB
+
+
+class RecordLoader:
+    def __init__(self, repository: Repository, layout: Layout) -> None:
+        self.repository = repository
+        self.layout = layout
+        self._cached = lru_cache(maxsize=2048)(self._decode)
+
+    def read(self, place: Place, blob: Blob) -> Record:
+        """Raises `MalformedError` for a file that is not a readable record."""
+        if not blob.is_file:
+            raise MalformedError("a link or a submodule, not a file")
+        if "\ufffd" in place.path:
+            raise MalformedError("its name is not UTF-8")
+        size = self.repository.size(blob.id)
+        if size > limits.RECORD_FILE.most:
+            raise MalformedError(f"larger than the limit of {limits.RECORD_FILE}")
+        return self.reread(place.path, blob.id, size)
+
+    def load(self, excerpt: Excerpt) -> Record:
+        record = self.reread(excerpt.path, excerpt.blob, excerpt.size)
+        if excerpt.state not in (State.SUPERSEDED, State.UNVERIFIED, State.REVIVED):
+            return record
+        return replace(
+            record,
+            successor=Pointer(excerpt.replaced_by) if excerpt.replaced_by else record.successor,
+            superseded=excerpt.state is State.SUPERSEDED,
+            unverified=excerpt.state is State.UNVERIFIED,
+            revived=excerpt.state is State.REVIVED,
+        )
+
+    def read_if_sound(self, path: str, blob_id: str) -> Record | None:
+        """For a blob that a file names, which may be anything or nothing."""
+        place = self.layout.record_place(path)
+        try:
+            return (
+                self.read(place, Blob(blob_id, 0o100644)) if place and self.repository.has(blob_id) else None
+            )
+        except (MalformedError, ValueError):
+            return None
+
+    def reread(self, path: str, blob_id: str, size: int | None = None) -> Record:
+        """A record that has been read before, and so is known to be sound."""
+        small = (self.repository.size(blob_id) if size is None else size) <= _LARGEST_CACHED_BYTES
+        return (self._cached if small else self._decode)(path, blob_id)
+
+    def _decode(self, path: str, blob_id: str) -> Record:
+        place = self.layout.place(path)
+        assert place is not None
+        return codec.decode(self.repository.read(blob_id), place)

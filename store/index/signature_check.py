@@ -1,0 +1,173 @@
+"""Which approvals a signature vouches for, on a machine that asks."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from pathlib import Path
+from typing import Any
+
+from store.base.progress import Progress
+from store.errors import InvalidInputError
+from store.git import signing
+from store.git.marks import PURGE_MARKS, marks_added_by
+from store.git.repository import Repository
+from store.git.signing import Signature
+from store.index.database import Connection, Database
+from store.index.history_index import Criteria, HistoryIndex, Replayed
+from store.records.operation import GOING_BACK, Action
+from store.records.record import Record, Status
+
+_SCHEMA = "CREATE TABLE signatures (id TEXT, signers TEXT, signer TEXT, key TEXT, PRIMARY KEY (id, signers));"
+_BATCH = 50
+
+
+class SignedState(Enum):
+    STANDS = auto()
+    RETIRED = auto()
+    NOT = auto()
+
+
+Judge = Callable[[Record], SignedState]
+
+
+def are_required(machine: Mapping[str, Any]) -> bool:
+    """Anything but a plain no counts as yes, so that a mistyped value fails closed."""
+    return machine.get("require_signed_approvals") not in (None, False)
+
+
+@dataclass(frozen=True, slots=True)
+class Signers:
+    """From this machine's settings alone, so that no pushed commit can change or drop the requirement."""
+
+    file: Path | None
+    fingerprint: str
+
+    @classmethod
+    def configured(cls, repository: Repository, machine: Mapping[str, Any]) -> "Signers":
+        required = are_required(machine)
+        named = machine.get("allowed_signers") or repository.setting("gpg.ssh.allowedSignersFile")
+        file = (
+            ((repository.work_dir or repository.git_dir) / Path(str(named)).expanduser()).resolve()
+            if named
+            else None
+        )
+        if file and not file.is_file():
+            file = None
+        synced = file and repository.work_dir and file.is_relative_to(repository.work_dir.resolve())
+        if required and (file is None or (synced and not file.is_relative_to(repository.git_dir.resolve()))):
+            raise InvalidInputError(
+                "Signed approvals are required, but there is no allowed-signers file outside the store.",
+                "Set allowed_signers in this machine's fava-tui/config.yaml to a file that no sync "
+                "can change.",
+                code="invalid_config",
+            )
+        return cls(file, hashlib.sha256(file.read_bytes() if file else b"").hexdigest())
+
+
+class SignatureCheck:
+    def __init__(
+        self, folder: Path, repository: Repository, history: HistoryIndex, progress: Progress
+    ) -> None:
+        self.database = Database(folder, "signatures", _SCHEMA, "")
+        self._repository = repository
+        self._history = history
+        self._progress = progress
+
+    def signatures(self, commits: Collection[str], signers: Signers) -> dict[str, Signature]:
+        """An unsigned commit has no entry. One that a purge rewrote has the signature of that purge."""
+        found = self._own_signatures(commits, signers)
+        if len(found) < len(commits) and self._repository.exists_at(self._repository.head(), PURGE_MARKS):
+            purges = self._history.read(
+                lambda timeline: timeline.newest_first(Criteria(actions=[Action.PURGE]))
+            )
+            for purge, signature in self._own_signatures([each.commit for each in purges], signers).items():
+                vouched = {
+                    commit for mark in marks_added_by(self._repository, purge) for commit in mark.signed
+                }
+                found |= dict.fromkeys(vouched.intersection(commits) if signature.signer else (), signature)
+        return found
+
+    def _own_signatures(self, commits: Collection[str], signers: Signers) -> dict[str, Signature]:
+        signed = [commit for commit in commits if signing.is_signed(self._repository, commit)]
+        return self.database.use(lambda db: self._checked(db, signed, signers)) if signed else {}
+
+    def touched_between(self, old: str, new: str) -> set[str]:
+        """Files are not enough: a signed repeal and a forged restoration leave one as it was."""
+        commits = self._repository.commits_between(old, new) + self._repository.commits_between(new, old)
+        return self._history.read(lambda timeline: timeline.ids_changed_by(commits))
+
+    def judge(self, signers: Signers, *, whole: bool) -> Judge:
+        """With `whole`, history is read once for all records; otherwise for each as it comes."""
+        everything = self._signed_steps(None, signers) if whole else None
+
+        def judge(record: Record) -> SignedState:
+            steps = self._signed_steps([record.id], signers) if everything is None else everything
+            return self._judged(record, steps.get(record.id, []))
+
+        return judge
+
+    def _signed_steps(self, ids: Collection[str] | None, signers: Signers) -> dict[str, list[Replayed]]:
+        steps = self._history.read(lambda timeline: [step for step in timeline.replay(ids) if _matters(step)])
+        signatures = self.signatures({step.commit for step in steps}, signers)
+        by_record = defaultdict(list)
+        for step in steps:
+            if step.commit in signatures and signatures[step.commit].signer:
+                by_record[step.change.record_id].append(step)
+        return by_record
+
+    def _judged(self, record: Record, steps: list[Replayed]) -> SignedState:
+        """Steps on different machines are not in any order, so one counts against another only by descent."""
+
+        def later(step: Replayed) -> list[Replayed]:
+            following = steps[steps.index(step) + 1 :]
+            return [each for each in following if self._repository.contains(each.commit, step.commit)]
+
+        digest = record.digest
+        of_this_text = [step for step in steps if step.after and step.after.digest == digest]
+        # A signed commit that only touches a record, to retire or restore it, does not vouch for its text.
+        if not any(
+            step.change.action is Action.APPROVE and step.action not in GOING_BACK for step in of_this_text
+        ):
+            return SignedState.NOT
+        endings = [step for step in steps if _ends(step) and all(map(_ends, later(step)))]
+        if any(step.after and step.after.successor_id for step in endings):
+            return SignedState.RETIRED if record.successor else SignedState.NOT
+        if record.status is not Status.APPROVED:
+            return SignedState.STANDS
+        standing = any(_is_current(step) and not later(step) for step in of_this_text)
+        return SignedState.STANDS if standing and not endings else SignedState.NOT
+
+    def _checked(self, db: Connection, commits: Sequence[str], signers: Signers) -> dict[str, Signature]:
+        query = (
+            "SELECT id, signer, key FROM signatures WHERE signers = ? AND id IN (SELECT value FROM "
+            "json_each(?))"
+        )
+        rows = db.execute(query, (signers.fingerprint, json.dumps(commits)))
+        known = {commit: Signature(signer, key) for commit, signer, key in rows}
+        unknown = [commit for commit in commits if commit not in known]
+        for start in range(0, len(unknown), _BATCH):
+            checked = signing.check(self._repository, unknown[start : start + _BATCH], signers.file)
+            fresh = [(commit, signers.fingerprint, *signature) for commit, signature in checked.items()]
+            db.executemany("INSERT OR REPLACE INTO signatures VALUES (?, ?, ?, ?)", fresh)
+            known |= checked
+            if len(unknown) > _BATCH:
+                self._progress("Checking signatures", min(start + _BATCH, len(unknown)), len(unknown))
+        return known
+
+
+def _matters(step: Replayed) -> bool:
+    was_approved = step.before is not None and step.before.status is Status.APPROVED
+    return was_approved or step.change.action is Action.APPROVE
+
+
+def _ends(step: Replayed) -> bool:
+    return step.after is not None and (
+        step.after.status is Status.TOMBSTONED or bool(step.after.successor_id)
+    )
+
+
+def _is_current(step: Replayed) -> bool:
+    return step.after is not None and step.after.status is Status.APPROVED and not step.after.successor_id

@@ -1,1 +1,0 @@
-"""Who may see and do what, and what each action writes."""

@@ -1,0 +1,198 @@
+"""The operator's view of all records, whoever wrote them: the queue, lists, and a draft in context."""
+
+import threading
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from store.base import trails
+from store.base.text import decoded, fingerprint
+from store.engine import Engine
+from store.git.signing import Signature
+from store.index import lookup
+from store.index.filters import Filter, trails_under
+from store.index.history_index import Criteria
+from store.index.search import Found, Similar
+from store.index.selection import Selection
+from store.index.snapshot import Snapshot
+from store.records.excerpt import DamagedFile, Excerpt
+from store.records.operation import Action
+from store.records.record import Pointer, Record, RelationshipType, State
+from store.rules.visibility import CURRENT, EVERYTHING
+
+__all__ = ["Case", "Found", "QueueRow", "ReviewQueue"]
+
+_QUEUE_ORDER = (State.PROPOSED, State.REVIEW_FAILED, State.UNVERIFIED, State.DRAFT)
+_DECIDED = (State.APPROVED, State.REJECTED, State.REPEALED, State.SUPERSEDED)
+_NEIGHBOURS = 4
+
+
+class QueueRow(NamedTuple):
+    """A pending draft, and the others with the same text that its verdict also settles."""
+
+    draft: Excerpt
+    twins: tuple[Excerpt, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Case:
+    """A record with what is needed to judge it."""
+
+    record: Record
+    # What its text is compared with: the record that it replaces, or else the one that it revises.
+    base: Record | None
+    predecessors: tuple[Record, ...]
+    parent: Record | None
+    reason: str | None
+    neighbours: tuple[Similar, ...]
+    # Records with this very text that have already had a verdict.
+    same_text: tuple[Record, ...]
+    # The targets of its links, by id, as far as the store has them.
+    linked: Mapping[str, Excerpt]
+    signature: Signature | None = None
+
+    @property
+    def outdated_dependencies(self) -> list[Excerpt]:
+        needed = [target for kind, target in self.record.relationships if kind is RelationshipType.DEPENDS_ON]
+        return [target for target in map(self.linked.get, needed) if target and target.state.retired]
+
+
+class ReviewQueue:
+    """Filters are the text that `Filter` reads."""
+
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+        self._listed: tuple[object, list[QueueRow]] = (None, [])
+        self._listing = threading.Lock()
+
+    def queue(self, filter_text: str = "") -> list[QueueRow]:
+        """Requests for a repeal, proposals, failed reviews, unsigned approvals, drafts; oldest first."""
+        return self._engine.read(
+            lambda snapshot: _queue(snapshot, self._waiting(snapshot), Filter.parse(filter_text))
+        )
+
+    def queue_length(self) -> int:
+        return len(self.queue())
+
+    def search(
+        self, filter_text: str, *, limit: int, trail: str | None = None, states: Collection[State] = ()
+    ) -> Found:
+        """Best first, or with no words newest first. `states` applies unless the filter names its own."""
+
+        def ask(snapshot: Snapshot) -> Found:
+            selection = Filter.parse(filter_text).selection(snapshot, states)
+            if trail:
+                below = trails_under(trail, snapshot.trails())
+                among = below if selection.trails is None else trails.under(trail, selection.trails)
+                selection = replace(selection, trails=among)
+            if selection.substrings:
+                words, labels_only = " ".join(selection.substrings), replace(selection, substrings=())
+                return self._engine.semantic.ranked_page(snapshot, labels_only, words, limit)
+            return Found(snapshot.newest_first(selection, limit), snapshot.count(selection))
+
+        return self._engine.read(ask)
+
+    def current_in(self, trail: str) -> list[Excerpt]:
+        """What agents are served from one trail, newest first."""
+        return self._engine.read(
+            lambda snapshot: snapshot.newest_first(Selection(CURRENT, trails.named(trail, snapshot.trails())))
+        )
+
+    def require_trail(self, name: str) -> None:
+        """Raises unless the store has this trail, or one below it."""
+        self._engine.read(lambda snapshot: trails_under(name, snapshot.trails()))
+
+    def file_text(self, excerpt: Excerpt) -> str:
+        return decoded(self._engine.repository.read(excerpt.blob))
+
+    def excerpt(self, record_id: str) -> Excerpt:
+        return self._engine.read(lambda snapshot: lookup.find_excerpt(snapshot, EVERYTHING, record_id))
+
+    def load(self, excerpt: Excerpt) -> Record:
+        """The record exactly as it was when it was listed."""
+        return self._engine.loader.load(excerpt)
+
+    def case(self, subject: str | Excerpt, *, neighbours: bool = True) -> Case:
+        """By id, the record as it is now. By excerpt, as it was when it was listed."""
+
+        def ask(snapshot: Snapshot) -> Case:
+            if isinstance(subject, str):
+                return _case(
+                    self._engine, snapshot, lookup.find_record(snapshot, EVERYTHING, subject), neighbours
+                )
+            return _case(self._engine, snapshot, self.load(subject), neighbours)
+
+        case = self._engine.read(ask)
+        if case.record.approval and self._engine.signers().file:
+            case = replace(case, signature=self._signature_of_approval(case.record))
+        if case.reason is None and case.record.predecessors:
+            return replace(case, reason=self._reason_in_history(case.record))
+        return case
+
+    def damaged(self) -> list[DamagedFile]:
+        """Files that cannot be read as records. They are left untouched, and all others are served."""
+        return self._engine.read(Snapshot.damaged)
+
+    def _waiting(self, snapshot: Snapshot) -> list[QueueRow]:
+        """Kept for as long as the index stands still, since each key typed in a filter asks again."""
+        with self._listing:
+            if self._listed[0] != snapshot.version:
+                rows: dict[str, list[Excerpt]] = {}
+                for state in _QUEUE_ORDER:
+                    for draft in snapshot.oldest_first(Selection(EVERYTHING, states=[state])):
+                        rows.setdefault(draft.twin_key, []).append(draft)
+                self._listed = (snapshot.version, [QueueRow(row[0], tuple(row[1:])) for row in rows.values()])
+            return self._listed[1]
+
+    def _signature_of_approval(self, record: Record) -> Signature | None:
+        steps = self._engine.history.read(lambda timeline: list(timeline.replay([record.id])))
+        approvals = [
+            step.commit
+            for step in steps
+            if step.change.action is Action.APPROVE and step.after and step.after.digest == record.digest
+        ]
+        signatures = self._engine.signature_check.signatures(approvals, self._engine.signers())
+        return max(signatures.values(), key=lambda each: bool(each.signer), default=None)
+
+    def _reason_in_history(self, record: Record) -> str | None:
+        """FAVA Trails keeps the reason for a supersession only in the commit message."""
+        criteria = Criteria(record_ids=[record.id], actions=[Action.SUPERSEDE])
+        for operation in self._engine.history.read(lambda timeline: timeline.newest_first(criteria)):
+            if operation.changes[0].record_id == record.id:
+                return operation.reason
+        return None
+
+
+def _queue(snapshot: Snapshot, waiting: list[QueueRow], wanted: Filter) -> list[QueueRow]:
+    selection = wanted.selection(snapshot)
+    if wanted != Filter():
+        states = [each for each in _QUEUE_ORDER if each in (selection.states or State)]
+        matching = snapshot.twin_keys(replace(selection, states=states)) if states else set()
+        waiting = [row for row in waiting if row.draft.twin_key in matching]
+    return [QueueRow(each, ()) for each in snapshot.requested(replace(selection, grants=CURRENT))] + waiting
+
+
+def _case(engine: Engine, snapshot: Snapshot, record: Record, with_neighbours: bool) -> Case:
+    predecessors = tuple(filter(None, map(snapshot.at, record.predecessors)))
+    parent = snapshot.at(Pointer(record.parent_id, record.trail)) if record.parent_id else None
+    bases = [*(each for each in predecessors if each.was_approved), *predecessors, parent]
+    related = {record.id, *(each.id for each in predecessors)}
+    neighbours: list[Similar] = []
+    if with_neighbours and record.state.pending:
+        neighbours = engine.semantic.most_like(
+            snapshot, record, Selection(CURRENT), _NEIGHBOURS + len(related)
+        )
+    copies = snapshot.oldest_first(Selection(EVERYTHING, fingerprint=fingerprint(record.content)))
+    decided = [
+        each for each in copies if record.state.pending and each.state in _DECIDED and each.id not in related
+    ]
+    return Case(
+        record=record,
+        base=bases[0],
+        predecessors=predecessors,
+        parent=parent,
+        reason=record.reason,
+        neighbours=tuple(each for each in neighbours if each.record.id not in related)[:_NEIGHBOURS],
+        same_text=tuple(map(snapshot.load, decided[-3:])),
+        linked={each.id: each for each in snapshot.with_ids([link.target_id for link in record.links])},
+    )

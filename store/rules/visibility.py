@@ -1,0 +1,80 @@
+"""Who sees which records. Every read that a caller can influence gets its `Visibility` here."""
+
+from collections.abc import Collection
+from enum import StrEnum
+from typing import NamedTuple
+
+from store.base.actors import Actor
+from store.errors import InvalidInputError
+from store.records.record import RECORD_STATUSES, WITHHELD_STATUSES, Status
+
+
+class Grant(NamedTuple):
+    """Records that someone may see: those with these statuses, by this author if one is named."""
+
+    statuses: frozenset[Status]
+    author: str | None = None
+    superseded_too: bool = False
+
+
+Visibility = tuple[Grant, ...]
+EVERYTHING: Visibility = (Grant(frozenset(Status), superseded_too=True),)
+CURRENT: Visibility = (Grant(frozenset({Status.APPROVED})),)
+_IN_PROGRESS = frozenset({Status.DRAFT, Status.PROPOSED})
+_AUTHORS_OWN = _IN_PROGRESS | {Status.REJECTED, Status.ERROR}
+
+
+class Mode(StrEnum):
+    GOVERNED = "governed"
+    AUTHORING = "authoring"
+    HISTORY = "history"
+
+
+def reach(actor: Actor) -> Visibility:
+    """All that an actor may see in any mode, and so all that it may name in an action."""
+    if actor.operator:
+        return EVERYTHING
+    return CURRENT if actor.name is None else (*CURRENT, Grant(_AUTHORS_OWN, actor.name))
+
+
+def notes(actor: Actor, *, shared: bool) -> Visibility:
+    """Notes are unreviewed, so they reach only their author unless the store's config shares them."""
+    return (Grant(frozenset({Status.NOTE}), None if shared else actor.name or ""),)
+
+
+def in_mode(
+    actor: Actor,
+    mode: Mode,
+    statuses: Collection[Status] = (),
+    include_superseded: bool = False,
+    *,
+    by_id: bool = False,
+) -> Visibility:
+    """An author's rejected and failed drafts are listed only on request, but always found `by_id`."""
+    if mode is Mode.HISTORY:
+        actor.require_operator("history")
+        return (
+            Grant(
+                frozenset(statuses or (*RECORD_STATUSES, *WITHHELD_STATUSES)),
+                superseded_too=include_superseded,
+            ),
+        )
+    if include_superseded:
+        raise InvalidInputError(
+            "include_superseded works only in history mode.", "Leave it out.", code="invalid_mode"
+        )
+    if mode is Mode.GOVERNED:
+        if statuses:
+            raise InvalidInputError(
+                "statuses does not apply in governed mode, which shows approved records only.",
+                "Leave it out, or use mode 'authoring' for your own drafts.",
+                code="invalid_mode",
+            )
+        return CURRENT
+    if not _AUTHORS_OWN.issuperset(statuses):
+        raise InvalidInputError(
+            "Authoring mode shows only the statuses draft, proposed, rejected and error.",
+            "Use mode 'governed' for approved records.",
+            code="invalid_mode",
+        )
+    return (Grant(frozenset(statuses or (_AUTHORS_OWN if by_id else _IN_PROGRESS)), actor.require_name()),)

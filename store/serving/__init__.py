@@ -1,0 +1,1 @@
+"""The one way out: `pipeline` serves every record that an agent reads."""

@@ -1,0 +1,78 @@
+"""What agents are told about a record beside its text."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from store.base.text import one_line, visible
+from store.index.pack_candidates import NOTE
+from store.records.binding import Kind
+from store.records.record import Record, State
+from store.writing.notes import is_stale
+
+MOST_FILES_IN_A_HEADING = 5
+
+
+def type_of(record: Record) -> str:
+    """`note`, a kind, or for a record without one its source type."""
+    return NOTE if record.state is State.NOTE else (record.binding.kind or record.source_type).value
+
+
+def kind_named(name: str | None) -> Kind | None:
+    """`None` stands for a note, which is what `fact`, `event` and any unknown type become."""
+    return next((kind for kind in Kind if kind == (name or "").strip().lower().removesuffix("s")), None)
+
+
+def binds(record: Record, now: datetime) -> bool:
+    return record.state is State.APPROVED and not record.binding.has_expired(now)
+
+
+def standing(record: Record, now: datetime) -> str:
+    """A warning about how far the record can be relied on. Empty for one that simply binds."""
+    if record.state is State.NOTE:
+        unreviewed = f"UNREVIEWED (by {one_line(record.author)})"
+        return f"STALE, {unreviewed}" if is_stale(record) else unreviewed
+    if record.state is not State.APPROVED:
+        return f"{record.state.upper()} (does not bind)"
+    if not binds(record, now):
+        return "EXPIRED (does not bind)"
+    if violations := record.open_violations:
+        return f"VIOLATED ({len(violations)} unresolved; still binds)"
+    return ""
+
+
+def heading(record: Record, now: datetime) -> str:
+    by_model = record.approval is not None and not record.approval.by_person
+    repo_wide = record.binding.kind is Kind.CONVENTION and not record.binding.files
+    parts = (
+        f"{type_of(record)} {one_line(record.id)}",
+        standing(record, now),
+        "approved by a model" if by_model else "",
+        f"confidence {record.confidence:.2f}",
+        "repo-wide" if repo_wide else listed("files", record.binding.files, MOST_FILES_IN_A_HEADING),
+    )
+    return " | ".join(filter(None, parts))
+
+
+def full_text(record: Record) -> str:
+    """The text with all that qualifies it."""
+    expiry = record.binding.expires_at
+    parts = (
+        visible(record.content),
+        listed("Never add", [f'"{text}"' for text in record.binding.forbid]),
+        listed("Evidence", record.evidence),
+        f"Expires: {expiry.isoformat()}" if expiry else "",
+    )
+    return indented("\n".join(filter(None, parts)))
+
+
+def listed(name: str, values: Sequence[str], most: int | None = None) -> str:
+    if not values:
+        return ""
+    shown = values[:most]
+    line, rest = f"{name}: {', '.join(map(one_line, shown))}", len(values) - len(shown)
+    return f"{line} and {rest} more" if rest else line
+
+
+def indented(text: str) -> str:
+    """Written text never starts a line, so none of it can pass for another record or a footer."""
+    return "\n".join(line and f"  {line}" for line in text.split("\n"))

@@ -1,0 +1,151 @@
+"""Fitting ranked records into a budget, and writing the pack's header and footer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from datetime import datetime
+
+from store.base.text import counted, one_line
+from store.index.pack_candidates import NOTE, Candidate
+from store.records.record import Record, State
+from store.serving import labels
+from store.serving.pack import (
+    BYTES_PER_TOKEN,
+    ESTIMATOR,
+    Duplicate,
+    Form,
+    Item,
+    Omission,
+    Pack,
+    PackRequest,
+    tokens_in,
+)
+from store.serving.pack_order import Scored
+
+_NOTHING = "Nothing approved applies."
+_FOOTER_TOKENS = 120
+_NAMED_IN_THE_FOOTER = (4, 2, 1, 0)
+# No item is shorter than its id, its title and this many bytes.
+_LEAST_FRAME = len("[1] note  | confidence 0.00\n  ")
+# Decoding is the slow part, so after this many records that turned out not to fit, the pack is full.
+_MOST_MISSES = 4
+
+
+def assemble(
+    request: PackRequest,
+    ordered: Sequence[Scored],
+    duplicates: Sequence[Duplicate],
+    proposals: int,
+    load: Callable[[Candidate], Record],
+    now: datetime,
+) -> Pack:
+    widest = _tally(request.budget, request.budget, [each.candidate.type for each in ordered], len(ordered))
+    opening = _opening(request, request.budget // 3 - tokens_in(widest) - 1)
+    room = request.budget - tokens_in(f"{opening}\n{widest}") - _FOOTER_TOKENS
+    blocks, items, omitted = _filled(ordered, room, load, now)
+    footer_room = _FOOTER_TOKENS + room - sum(item.tokens for item in items)
+
+    def cost(omission: Omission) -> int:
+        return tokens_in(labels.full_text(load(ordered[omission.rank - 1].candidate)))
+
+    footers = (_footer(omitted, duplicates, proposals, cost, most) for most in _NAMED_IN_THE_FOOTER)
+    footer = next(each for each in footers if tokens_in(each) < footer_room)
+    body = "\n\n".join(filter(None, (*(blocks if ordered else [_NOTHING]), footer)))
+    text, used = "", -1
+    # The header states the size of the text that it is a part of.
+    while used != tokens_in(text):
+        used = tokens_in(text)
+        tally = _tally(request.budget, used, [item.type for item in items], len(omitted))
+        text = f"{opening}\n{tally}\n\n{body}"
+    return Pack(
+        request=request, text=text, items=items, omitted=omitted, duplicates=duplicates, proposals=proposals
+    )
+
+
+def _filled(
+    ordered: Sequence[Scored], room: int, load: Callable[[Candidate], Record], now: datetime
+) -> tuple[list[str], list[Item], list[Omission]]:
+    """Each record in turn goes in whole, else as a stub, else is counted as left out."""
+    blocks, items, omitted, misses = [], [], [], 0
+    for rank, (candidate, score) in enumerate(ordered, 1):
+        least_bytes = _LEAST_FRAME + len(candidate.id) + candidate.title_length
+        if misses < _MOST_MISSES and least_bytes < BYTES_PER_TOKEN * room:
+            forms = _forms(load(candidate), rank, now)
+            if fitting := next(((form, block) for form, block in forms if tokens_in(block) < room), None):
+                form, block = fitting
+                blocks.append(block)
+                items.append(Item(candidate.id, candidate.type, rank, score, form, tokens_in(block) + 1))
+                room -= items[-1].tokens
+                continue
+            misses += 1
+        omitted.append(Omission(candidate.id, candidate.type, rank))
+    return blocks, items, omitted
+
+
+def _forms(record: Record, rank: int, now: datetime) -> Iterator[tuple[Form, str]]:
+    """The ways to serve a record, fullest first."""
+    heading, full = f"[{rank}] {labels.heading(record, now)}", labels.full_text(record)
+    brief = labels.indented(
+        f"{record.title}\n({tokens_in(full):,} tokens in full: memory_get {record.short_id})"
+    )
+    if record.state is not State.NOTE or len(full) <= len(brief):
+        yield Form.FULL, f"{heading}\n{full}"
+    yield Form.SUMMARY if record.state is State.NOTE else Form.STUB, f"{heading}\n{brief}"
+
+
+def _opening(request: PackRequest, room: int) -> str:
+    """The request, with its trail, paths and task shortened until it fits."""
+    most = BYTES_PER_TOKEN * room
+    while True:
+        paths = ", ".join(request.paths[:most])
+        fields = (
+            ("trail", request.trail),
+            (f"files ({len(request.paths)})", paths),
+            ("task", request.task),
+        )
+        lines = [f"{name}: {_cut(one_line(value[: most + 1]), most)}" for name, value in fields if value]
+        opening = "\n".join(("FAVA PACK v1", *lines))
+        if tokens_in(opening) <= room:
+            return opening
+        most = most * 3 // 4
+
+
+def _cut(text: str, most_bytes: int) -> str:
+    data = text.encode()
+    return text if len(data) <= most_bytes else data[:most_bytes].decode(errors="ignore") + "..."
+
+
+def _tally(budget: int, used: int, types: Sequence[str], omitted: int) -> str:
+    notes = types.count(NOTE)
+    return (
+        f"tokens: {used} of {budget} ({ESTIMATOR})\n"
+        f"approved records: {len(types) - notes}, notes: {notes}, omitted: {omitted}"
+    )
+
+
+def _footer(
+    omitted: Sequence[Omission],
+    duplicates: Sequence[Duplicate],
+    proposals: int,
+    cost: Callable[[Omission], int],
+    most: int,
+) -> str:
+    lines = []
+    if omitted:
+        named = [
+            f"{each.type} {one_line(each.id)} (rank {each.rank}, {cost(each)} tokens)"
+            for each in omitted[:most]
+        ]
+        lines.append(_counting("omitted", len(omitted), named))
+    if duplicates:
+        named = [f"{one_line(each.id)} ({each.reason})" for each in duplicates[:most]]
+        lines.append(_counting("deduplicated", len(duplicates), named))
+    if proposals:
+        lines.append(f"{counted(proposals, 'proposal')} in scope, not shown and not binding")
+    if omitted:
+        lines.append("for the rest, use memory_get or raise budget_tokens")
+    return "\n".join(f"-- {line}" for line in lines)
+
+
+def _counting(name: str, count: int, named: Sequence[str]) -> str:
+    if not named:
+        return f"{name} {count}"
+    return f"{name} {count}: {', '.join(named if len(named) == count else [*named, '...'])}"

@@ -1,0 +1,139 @@
+"""What agents ask: the records that match a query, in the trails and the mode that they name."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import partial
+from typing import NamedTuple
+
+from store.base import limits, trails
+from store.base.actors import Actor
+from store.errors import InvalidInputError, NotFoundError
+from store.index import lookup, search
+from store.index.selection import Selection
+from store.index.snapshot import Snapshot
+from store.records.excerpt import Excerpt
+from store.records.record import RECORD_STATUSES, Pointer, Record, Status
+from store.rules import intake
+from store.rules.visibility import Mode, Visibility, in_mode
+from store.semantic.service import Semantic
+
+_LARGEST_PAGE = 1000
+_SUGGESTIONS = 5
+
+
+class Match(StrEnum):
+    ALL = "all"
+    RANKED = "ranked"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Query:
+    """Each word of `text` must be a substring of a record's text, id, type, author, project, branch or tags.
+
+    With `match="ranked"`, any of the words will do, in any of their forms.
+
+    `trail` is searched without its children, and `more_trails` adds names and globs. With neither, all
+    trails are searched.
+    """
+
+    text: str = ""
+    match: Match | str = Match.ALL
+    trail: str | None = None
+    more_trails: Sequence[str] = ()
+    mode: Mode | str = Mode.GOVERNED
+    statuses: Sequence[Status | str] = ()
+    include_superseded: bool = False
+    include_relationships: bool = False
+    namespace: str | None = None
+    project: str | None = None
+    branch: str | None = None
+    tags: Sequence[str] = ()
+    limit: int = 20
+    offset: int = 0
+
+
+class Recalled(NamedTuple):
+    """One page, best first. `total` counts all matches, and `next_offset` leads to the next page."""
+
+    records: list[Record]
+    total: int
+    next_offset: int | None
+    # The best ranked hits, when no record has all the words.
+    suggestions: list[Record]
+    # Set when the trail asked for holds nothing for this caller yet, and resembles no other.
+    unknown_trail: NotFoundError | None = None
+    # Set when a search by meaning was wanted and could not be made.
+    notice: str | None = None
+
+
+def grants_for(actor: Actor, query: Query, *, by_id: bool = False) -> Visibility:
+    statuses = [intake.member("status", status, RECORD_STATUSES) for status in query.statuses]
+    return in_mode(
+        actor, intake.member("mode", query.mode, Mode), statuses, query.include_superseded, by_id=by_id
+    )
+
+
+def recall(snapshot: Snapshot, actor: Actor, query: Query, semantic: Semantic | None = None) -> Recalled:
+    grants = grants_for(actor, query)
+    match = intake.member("match", query.match, Match)
+    if query.limit < 0 or query.offset < 0:
+        raise InvalidInputError("The limit cannot be negative.", "Give the most records that you want.")
+    # A project's first recall comes before its first record, so only a likely typo is an error.
+    unknown = None if query.trail is None else lookup.unknown_trail(snapshot, actor, query.trail)
+    if unknown and unknown.candidates:
+        raise unknown
+    selection = Selection(
+        grants,
+        trails=_trails_to_search(snapshot, query),
+        namespace=query.namespace,
+        project=query.project,
+        branch=query.branch,
+        tags=intake.tags(query.tags),
+    )
+    words, limit = intake.query_words(query.text), min(query.limit, _LARGEST_PAGE)
+    ranked_page = partial(
+        semantic.ranked_page if semantic else search.ranked_page, snapshot, selection, " ".join(words)
+    )
+    suggested: list[Excerpt] = []
+    if by_rank := bool(words) and match is Match.RANKED:
+        found = ranked_page(limit, query.offset)
+    else:
+        found = search.best_first(snapshot, replace(selection, substrings=words), limit, query.offset)
+        if by_rank := bool(words) and not found.total:
+            suggested = ranked_page(min(limit, _SUGGESTIONS)).excerpts
+    records = [snapshot.load(excerpt) for excerpt in found.excerpts]
+    end = query.offset + len(records)
+    if query.include_relationships:
+        records = _with_related(snapshot, grants, records, limit)
+    return Recalled(
+        records,
+        found.total,
+        next_offset=end if found.excerpts and end < found.total else None,
+        suggestions=[snapshot.load(excerpt) for excerpt in suggested],
+        unknown_trail=unknown,
+        notice=semantic.notice if semantic and by_rank else None,
+    )
+
+
+def _trails_to_search(snapshot: Snapshot, query: Query) -> set[str] | None:
+    if query.trail is None and not query.more_trails:
+        return None
+    limits.TRAIL_PATTERNS.check(len(query.more_trails))
+    known = snapshot.trails()
+    chosen = {trail for pattern in query.more_trails for trail in trails.matching(pattern, known)}
+    chosen.update(trails.named(query.trail or "", known))
+    return None if len(chosen) == len(known) else chosen
+
+
+def _with_related(snapshot: Snapshot, grants: Visibility, records: list[Record], limit: int) -> list[Record]:
+    """Add what the records point to: one hop, in their own trail, while there is room."""
+    gathered = {record.id: record for record in records}
+    for record in records:
+        for _, target_id in record.relationships:
+            if len(gathered) >= limit:
+                break
+            target = snapshot.at(Pointer(target_id, record.trail), grants)
+            if target and target.trail == record.trail:
+                gathered.setdefault(target.id, target)
+    return records + [record for record in gathered.values() if record not in records]

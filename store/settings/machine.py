@@ -1,0 +1,44 @@
+"""Settings that belong to this machine and this user, which no sync can change."""
+
+import copy
+import os
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from store.errors import UnavailableError
+from store.settings.config import parse_settings
+
+
+def settings_file() -> Path:
+    return settings_files()[0]
+
+
+def machine_settings() -> dict[str, Any]:
+    """Ours, over the reviewer's settings in FAVA Trails' file, which refuses any other key."""
+    ours, theirs = map(read, settings_files())
+    return {key: value for key, value in theirs.items() if key.startswith("trust_gate")} | ours
+
+
+def settings_files() -> tuple[Path, Path]:
+    """Ours, and that of FAVA Trails."""
+    return _files_under(os.environ.get("XDG_CONFIG_HOME"), os.environ.get("HOME"))
+
+
+@lru_cache(maxsize=1)
+def _files_under(config_home: str | None, home: str | None) -> tuple[Path, Path]:
+    """The XDG folder on macOS too, since that is where FAVA Trails keeps its own file."""
+    folder = Path(config_home or Path(home or Path.home()) / ".config")
+    return folder / "fava-tui" / "config.yaml", folder / "fava-trails" / "config.yaml"
+
+
+def read(file: Path) -> dict[str, Any]:
+    try:
+        return copy.deepcopy(_parsed(file.read_bytes(), file))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise UnavailableError(f"Cannot read {file}: {error.strerror}.", "Check its permissions.") from error
+
+
+_parsed = lru_cache(maxsize=8)(parse_settings)

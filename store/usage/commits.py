@@ -1,0 +1,123 @@
+"""The code commits that this machine has observed, and how each stood to the decisions that it touched."""
+
+import json
+from collections.abc import Collection, Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from store.usage.log import UsageLog
+
+_COLUMNS = "id, at, author, subject, branch, patch_id, files, reverts, backfill"
+
+
+class Observed(NamedTuple):
+    """`patch_id` is worked out only for a commit that has a verdict."""
+
+    id: str
+    at: datetime
+    author: str
+    subject: str
+    branch: str | None
+    patch_id: str | None
+    files: tuple[str, ...]
+    reverts: tuple[str, ...]
+    backfill: bool
+
+
+class Match(NamedTuple):
+    record_id: str
+    violates: bool
+    project: Path
+    commit: Observed
+
+
+class ProjectLog:
+    def __init__(self, usage: UsageLog, project: Path) -> None:
+        self._usage = usage
+        self._project = str(project)
+
+    def observed(self, before: datetime | None = None) -> set[str]:
+        limit = before.timestamp() if before else float("inf")
+        return set(self._column("SELECT id FROM commits WHERE project = ? AND at < ?", limit))
+
+    def add(self, commit: Observed, violates: Mapping[str, bool]) -> None:
+        values = commit._asdict() | {
+            "project": self._project,
+            "at": commit.at.timestamp(),
+            "files": json.dumps(commit.files),
+            "reverts": json.dumps(commit.reverts),
+        }
+        statement = f"""
+            INSERT INTO commits ({", ".join(values)}) VALUES ({", ".join("?" * len(values))})
+            ON CONFLICT DO UPDATE SET patch_id = coalesce(excluded.patch_id, patch_id) RETURNING row
+        """
+        with self._usage.transaction() as db:
+            [(row,)] = db.execute(statement, tuple(values.values())).fetchall()
+            db.executemany(
+                "INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)",
+                [(row, *each) for each in violates.items()],
+            )
+
+    def conformed_to(self, commit_id: str) -> list[str]:
+        """The decisions for which a commit was judged to conform."""
+        query = "SELECT record_id FROM commits JOIN verdicts USING (row) WHERE project = ? AND id = ?"
+        return self._column(f"{query} AND NOT violates", commit_id)
+
+    def with_patch(self, patch_id: str) -> list[str]:
+        return self._column("SELECT id FROM commits WHERE project = ? AND patch_id = ?", patch_id)
+
+    def copies(self, commit_id: str) -> list[str]:
+        """The commits that make the same change, itself included. None if it was not judged here."""
+        query = """
+            SELECT copy.id FROM commits AS original JOIN commits AS copy USING (project, patch_id)
+            WHERE project = ? AND original.id = ?
+        """
+        return self._column(query, commit_id)
+
+    def judged(self) -> set[str]:
+        """The decisions that every observed commit has been held against."""
+        return set(self._column("SELECT record_id FROM judged WHERE project = ?"))
+
+    def mark_judged(self, record_ids: Collection[str]) -> None:
+        with self._usage.transaction() as db:
+            db.execute("DELETE FROM judged WHERE project = ?", (self._project,))
+            db.executemany("INSERT INTO judged VALUES (?, ?)", [(self._project, each) for each in record_ids])
+
+    def _column(self, query: str, *parameters: object) -> list[str]:
+        with self._usage.transaction() as db:
+            return [value for (value,) in db.execute(query, (self._project, *parameters))]
+
+
+def matches_since(usage: UsageLog, since: datetime) -> list[Match]:
+    return _matches(usage, "at >= ?", since.timestamp(), None)
+
+
+def matches_of(usage: UsageLog, record_id: str, limit: int | None) -> list[Match]:
+    return _matches(usage, "record_id = ?", record_id, limit)
+
+
+def _matches(usage: UsageLog, condition: str, value: object, limit: int | None) -> list[Match]:
+    """The newest ones, oldest first."""
+    query = f"""
+        SELECT record_id, violates, project, row FROM verdicts JOIN commits USING (row)
+        WHERE {condition} ORDER BY at DESC, row DESC LIMIT ?
+    """
+    with usage.transaction() as db:
+        found = db.execute(query, (value, limit or -1)).fetchall()
+        rows = db.execute(
+            f"SELECT row, {_COLUMNS} FROM commits WHERE row IN (SELECT value FROM json_each(?))",
+            (json.dumps([each[-1] for each in found]),),
+        )
+        commits = {row: _observed(values) for row, *values in rows}
+    return [
+        Match(record_id, bool(violates), Path(project), commits[row])
+        for record_id, violates, project, row in reversed(found)
+    ]
+
+
+def _observed(values: list[Any]) -> Observed:
+    commit_id, at, author, subject, branch, patch_id, files, reverts, backfill = values
+    paths, targets = tuple(json.loads(files)), tuple(json.loads(reverts))
+    moment = datetime.fromtimestamp(at, UTC)
+    return Observed(commit_id, moment, author, subject, branch, patch_id, paths, targets, bool(backfill))

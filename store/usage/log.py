@@ -1,0 +1,167 @@
+"""What was served to whom on this machine. Reads never commit, so it is kept apart from Git."""
+
+import json
+import logging
+import sqlite3
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from ulid import ULID
+
+from store.base.secrets import redacted
+from store.errors import UnavailableError
+
+log = logging.getLogger(__name__)
+
+PACK, RECALL = "pack", "recall"
+_PATIENCE_SECONDS = 10.0
+# A read waits this long to be logged; after that its note is kept in memory for the next chance.
+_NOTE_PATIENCE_SECONDS = 0.1
+_LAST_CHANCE_SECONDS = 0.5
+_MOST_NOTES_KEPT = 10_000
+_SCHEMA = """
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = NORMAL;
+PRAGMA secure_delete = ON;
+CREATE TABLE IF NOT EXISTS sessions (
+    id TEXT PRIMARY KEY, agent TEXT NOT NULL, project TEXT NOT NULL,
+    started REAL NOT NULL, last_event REAL NOT NULL, ended REAL
+);
+CREATE TABLE IF NOT EXISTS servings (
+    id INTEGER PRIMARY KEY, session TEXT NOT NULL, at REAL NOT NULL, via TEXT NOT NULL, request TEXT NOT NULL
+);
+CREATE TABLE IF NOT EXISTS served (
+    serving INTEGER NOT NULL, rank INTEGER NOT NULL, record_id TEXT NOT NULL, form TEXT NOT NULL,
+    PRIMARY KEY (serving, rank)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS served_by_record ON served (record_id);
+CREATE TABLE IF NOT EXISTS commits (
+    row INTEGER PRIMARY KEY, project TEXT NOT NULL, id TEXT NOT NULL, at REAL NOT NULL, author TEXT NOT NULL,
+    subject TEXT NOT NULL, branch TEXT, patch_id TEXT, files TEXT NOT NULL, reverts TEXT NOT NULL,
+    backfill INTEGER NOT NULL, UNIQUE (project, id)
+);
+CREATE INDEX IF NOT EXISTS commits_by_patch ON commits (patch_id) WHERE patch_id IS NOT NULL;
+CREATE TABLE IF NOT EXISTS verdicts (
+    row INTEGER NOT NULL, record_id TEXT NOT NULL, violates INTEGER NOT NULL, PRIMARY KEY (row, record_id)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS verdicts_by_record ON verdicts (record_id);
+CREATE TABLE IF NOT EXISTS judged (
+    project TEXT NOT NULL, record_id TEXT NOT NULL, PRIMARY KEY (project, record_id)
+) WITHOUT ROWID;
+"""
+
+
+class Served(NamedTuple):
+    record_id: str
+    form: str = "full"
+
+
+class UsageLog:
+    """A failure to log never fails or holds up the read that was being logged."""
+
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / "usage.sqlite"
+        self._lock = threading.RLock()
+        self._db: sqlite3.Connection | None = None
+        self._notes: deque[Callable[[sqlite3.Connection], object]] = deque(maxlen=_MOST_NOTES_KEPT)
+
+    def start_session(self, agent: str, project: Path, now: datetime) -> str:
+        session = str(ULID.from_datetime(now))
+        row = (session, agent, str(project), now.timestamp(), now.timestamp())
+        self._note(lambda db: db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, NULL)", row))
+        return session
+
+    def end_session(self, session: str, now: datetime) -> None:
+        self._note(
+            lambda db: db.execute("UPDATE sessions SET ended = ? WHERE id = ?", (now.timestamp(), session))
+        )
+
+    def served(
+        self, session: str, via: str, items: Sequence[Served], request: Mapping[str, object], now: datetime
+    ) -> None:
+        """`via` is `PACK` or `RECALL`, and `request` is what was asked."""
+
+        def insert(db: sqlite3.Connection) -> None:
+            row = (session, now.timestamp(), via, _without_secrets(request))
+            serving = db.execute("INSERT INTO servings VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+            db.executemany(
+                "INSERT INTO served VALUES (?, ?, ?, ?)",
+                [(serving, rank, *item) for rank, item in enumerate(items, 1)],
+            )
+            db.execute("UPDATE sessions SET last_event = ? WHERE id = ?", (now.timestamp(), session))
+
+        self._note(insert)
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        self._write_notes(_NOTE_PATIENCE_SECONDS)
+        try:
+            with self._lock, self._connection(_PATIENCE_SECONDS) as db:
+                yield db
+        except (sqlite3.Error, OSError) as error:
+            self._disconnect()
+            raise UnavailableError(
+                f"Cannot use the usage log at {self.path}: {error}.",
+                "Check its free space and permissions. If it is damaged, delete it; no record is lost.",
+            ) from error
+
+    def close(self) -> None:
+        self._write_notes(_LAST_CHANCE_SECONDS)
+        if self._notes:
+            log.warning("Another process holds the usage log at %s, so some reads are not in it.", self.path)
+        self._disconnect()
+
+    def _disconnect(self) -> None:
+        with self._lock:
+            if self._db:
+                self._db.close()
+            self._db = None
+
+    def _note(self, write: Callable[[sqlite3.Connection], object]) -> None:
+        self._notes.append(write)
+        self._write_notes(_NOTE_PATIENCE_SECONDS)
+
+    def _write_notes(self, patience: float) -> None:
+        if not self._notes or not self._lock.acquire(timeout=patience):
+            return
+        try:
+            while self._notes:
+                with self._connection(patience) as db:
+                    db.execute("BEGIN IMMEDIATE")
+                    self._notes.popleft()(db)
+        except (sqlite3.Error, OSError) as error:
+            if getattr(error, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY:
+                log.warning("Cannot use the usage log at %s: %s.", self.path, error)
+                self._notes.clear()
+                self._disconnect()
+        finally:
+            self._lock.release()
+
+    def _connection(self, patience: float) -> sqlite3.Connection:
+        if self._db is None:
+            self.path.parent.mkdir(exist_ok=True)
+            db = sqlite3.connect(self.path, timeout=patience, check_same_thread=False)
+            try:
+                db.executescript(_SCHEMA)
+            except sqlite3.Error:
+                db.close()
+                raise
+            self._db = db
+        self._db.execute(f"PRAGMA busy_timeout = {int(patience * 1000)}")
+        return self._db
+
+
+def _without_secrets(request: Mapping[str, object]) -> str:
+    """Text by text, so that a private span that is never closed takes no other field with it."""
+
+    def cleaned(value: object) -> object:
+        if isinstance(value, list | tuple):
+            return list(map(cleaned, value))
+        return redacted(value).encode(errors="replace").decode() if isinstance(value, str) else value
+
+    return json.dumps({name: cleaned(value) for name, value in request.items()}, ensure_ascii=False)

@@ -1,0 +1,219 @@
+"""What authors do: save a draft, change it, offer it for review, and draft a successor."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+from store.errors import ConflictError, NotFoundError
+from store.index import lookup
+from store.records.binding import Binding
+from store.records.layout import DRAFTS, permanent_namespace
+from store.records.operation import Action
+from store.records.record import REPLACES, REVISES, Carried, Record, State, Status
+from store.rules import intake
+from store.rules.intake import Details
+from store.writing import duplicates, succession
+from store.writing.transaction import Transaction
+
+# A link may name anything, and a shorter text could match the end of an id by chance.
+_SHORTEST_LINK = 6
+_INHERITED = (
+    "source_type",
+    "confidence",
+    "project",
+    "branch",
+    "tags",
+    "extra",
+    "intent_ref",
+    "relationships",
+    "binding",
+)
+
+
+class Saved(NamedTuple):
+    """`is_new` is false when the store already had this text, and `record` is the one that holds it."""
+
+    record: Record
+    is_new: bool
+    # What hooks had to say, as FAVA Trails' `hook_feedback`.
+    feedback: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Amendment:
+    """Changes to a draft, or from a record to its successor. What is `None` stays as it is."""
+
+    content: str | None = None
+    confidence: float | None = None
+    binding: Binding | None = None
+    evidence: Sequence[str] | None = None
+
+
+def new_draft(transaction: Transaction, trail: str, content: str, details: Details) -> Record:
+    """A checked draft that is not yet staged, linked to whatever it revises or would replace."""
+    draft = intake.with_details(_blank(transaction, trail, content), details, transaction.engine.projects)
+    links = tuple(
+        link._replace(target_id=_full_id(transaction, draft, link.target_id)) for link in draft.relationships
+    )
+    draft = replace(
+        draft,
+        relationships=links,
+        intent_ref=draft.intent_ref and _full_id(transaction, draft, draft.intent_ref),
+    )
+    if draft.parent_id and (parent := _visible(transaction, draft, draft.parent_id)):
+        draft = replace(draft, parent_id=parent.id)
+        if parent.state is State.REJECTED and (inherited := succession.inherited(transaction, parent)):
+            draft = replace(draft, predecessors=inherited, reason=parent.reason)
+    if not draft.predecessors and (holder := succession.holder_of_topic(transaction, draft)):
+        pointer, reason = (
+            succession.pointer_to(holder),
+            f"A newer text for the topic {draft.binding.topic_key}.",
+        )
+        draft = replace(draft, predecessors=(pointer,), parent_id=draft.parent_id or holder.id, reason=reason)
+    return draft
+
+
+def save(transaction: Transaction, draft: Record) -> Saved:
+    if copy := duplicates.existing_copy(transaction, draft):
+        return Saved(copy, is_new=False)
+    draft = transaction.put(replace(draft, trail=lookup.trail_to_write(transaction.snapshot, draft.trail)))
+    action = {REPLACES: Action.SUPERSEDE, REVISES: Action.REVISE}.get(draft.origin, Action.SAVE)
+    transaction.describe(action, [draft], draft.reason)
+    return Saved(draft, is_new=True)
+
+
+def update(transaction: Transaction, record: Record, changed: Record) -> Record:
+    require_pending(record, "changed")
+    if changed.digest != record.digest:
+        duplicates.refuse_if_rejected(transaction, changed)
+        record = transaction.put(_authored_as(record, changed))
+        transaction.describe(Action.UPDATE, [record])
+    return record
+
+
+def require_proposable(transaction: Transaction, record: Record) -> Record:
+    if record.state is not State.APPROVED:
+        if not (record.state is State.REJECTED and transaction.actor.operator):
+            require_pending(record, "proposed")
+        succession.refuse_fork(transaction, record)
+    return record
+
+
+def propose(transaction: Transaction, record: Record, hooked: Record, namespace: str | None = None) -> Record:
+    """`hooked` is the record as hooks left it. Proposing again changes nothing, so a call may be repeated."""
+    state = require_proposable(transaction, record).state
+    if state is State.APPROVED or (state is State.PROPOSED and hooked.digest == record.digest):
+        return record
+    namespace = namespace or permanent_namespace(record.source_type)
+    proposed = transaction.put(
+        replace(_authored_as(record, hooked), status=Status.PROPOSED, namespace=namespace)
+    )
+    transaction.describe(Action.PROPOSE, [proposed])
+    return proposed
+
+
+def new_successor(
+    transaction: Transaction,
+    target: Record,
+    change: Amendment,
+    reason: str,
+    trail: str | None,
+    *,
+    may_repeat: bool = False,
+) -> Record:
+    """A draft that is not yet staged. Its target stays as it is until the successor is approved."""
+    if target.state in (State.SUPERSEDED, State.NOTE, State.REVIVED):
+        raise _frozen(target, "superseded")
+    # There is nothing to retire in a rejected or repealed record; the new one only descends from it.
+    retires = target.state is State.APPROVED or target.state.pending
+    inherited = replace(
+        _blank(
+            transaction,
+            trail or target.trail,
+            change.content if change.content is not None else target.content,
+        ),
+        **{name: getattr(target, name) for name in _INHERITED},
+        parent_id=target.id,
+        predecessors=(succession.pointer_to(target),) * retires + succession.inherited(transaction, target),
+        reason=intake.reason(reason),
+        carried=Carried(ours=target.carried.ours),
+    )
+    draft = amended(transaction, inherited, change)
+    if (
+        retires
+        and not may_repeat
+        and all(
+            getattr(draft, name) == getattr(target, name)
+            for name in ("content", "trail", "confidence", "binding")
+        )
+    ):
+        raise ConflictError(
+            f"The successor would be the same as {target.id}.",
+            "Change the text, the trail or the confidence.",
+            code="no_change",
+        )
+    return draft
+
+
+def amended(transaction: Transaction, record: Record, change: Amendment) -> Record:
+    """The record with checked changes. A new text is credited to whoever wrote it."""
+    if change.content is not None and (content := intake.content(change.content)) != record.content:
+        editor = None if transaction.name == record.author else transaction.name
+        record = replace(record, content=content, edited_by=editor)
+    if change.confidence is not None:
+        record = replace(record, confidence=intake.confidence(change.confidence))
+    if change.binding is not None:
+        record = replace(record, binding=intake.binding(change.binding))
+    if change.evidence is not None:
+        record = replace(record, evidence=intake.evidence(change.evidence, transaction.engine.projects))
+    return intake.within_limits(record)
+
+
+def require_pending(record: Record, verb: str) -> None:
+    if not record.state.pending:
+        raise _frozen(record, verb)
+
+
+def _authored_as(record: Record, other: Record) -> Record:
+    """The record in its present state, with what an author or a hook may have changed taken from `other`."""
+    return replace(
+        record, **{name: getattr(other, name) for name in (*_INHERITED, "content", "evidence", "edited_by")}
+    )
+
+
+def _frozen(record: Record, verb: str) -> ConflictError:
+    next_steps = {
+        State.APPROVED: "Supersede it to correct it; an operator can also repeal it.",
+        State.REJECTED: "Revise it in a new draft with parent_id set to its id.",
+        State.REVIVED: "It was withdrawn, and a commit brought it back. Settle that among the conflicts.",
+        State.SUPERSEDED: f"Use its successor, {record.successor.id if record.successor else ''}.",
+    }
+    return ConflictError(
+        f"{record.short_id} is {record.state}, so it cannot be {verb}.",
+        next_steps.get(record.state, "Save a new draft."),
+        code="frozen",
+    )
+
+
+def _blank(transaction: Transaction, trail: str, content: str) -> Record:
+    return Record(
+        id=transaction.new_id(),
+        trail=lookup.trail_to_write(transaction.snapshot, trail),
+        namespace=DRAFTS,
+        content=intake.content(content),
+        author=transaction.name,
+        created_at=transaction.now,
+    )
+
+
+def _visible(transaction: Transaction, draft: Record, reference: str) -> Record | None:
+    """An id that is hidden or missing is kept as it was given, and neither is remarked on."""
+    try:
+        return transaction.find(reference, draft.trail) if len(reference) >= _SHORTEST_LINK else None
+    except NotFoundError:
+        return None
+
+
+def _full_id(transaction: Transaction, draft: Record, reference: str) -> str:
+    target = _visible(transaction, draft, reference)
+    return target.id if target else reference
