@@ -90,7 +90,7 @@ def trust(
         elif trust_requests := store.gate.untrusted():
             output.say("This repository asks to:")
             for trust_request in trust_requests:
-                print(f"  - {one_line(power.description)}")
+                print(f"  - {one_line(trust_request.description)}")
             confirm("Allow that on this machine?", yes)
             store.gate.trust(trust_requests)
             output.say("Trusted, until any of it changes.")

@@ -52,7 +52,7 @@ def heading(case: Case) -> Page:
 
 
 def record_state(record: Record) -> Text:
-    by_model = bool(record.approval and not record.approval.by_person)
+    by_model = record.was_approved and record.decided_by_model
     return state_label(record.state, by_model=by_model, violated=bool(record.open_violations))
 
 

@@ -12,7 +12,7 @@ _SHORT_TYPES = {"observation": "observ.", "inference": "infer.", "user_input": "
 
 
 def excerpt_state(excerpt: Excerpt) -> Text:
-    return state_label(excerpt.state, by_model=excerpt.reviewed_by_model, violated=excerpt.violated)
+    return state_label(excerpt.state, by_model=excerpt.decided_by_model, violated=excerpt.violated)
 
 
 def title(excerpt: Excerpt, copies: int = 1) -> Text:

@@ -1,6 +1,8 @@
 """Who is acting. A front end takes this from its process or a token, never from an argument."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
 
 from store.base import limits
 from store.base.secrets import refuse_secrets
@@ -51,3 +53,43 @@ class Actor:
                 "Ask an operator to do it in fava-tui.",
                 code="operator_required",
             )
+
+
+@dataclass(slots=True)
+class Remarks:
+    """What a call has to say besides its result."""
+
+    # FAVA Trails' `hook_feedback`, by the point at which hooks gave it.
+    feedback: dict[str, dict[str, Any]] = field(default_factory=dict)
+    push_warning: str | None = None
+
+    def from_hooks(self, ending: str = "") -> dict[str, Any] | None:
+        """Join the feedback of all points, or of those whose names end so."""
+        joined: dict[str, Any] = {}
+        for key, value in (
+            item for at, each in self.feedback.items() if at.endswith(ending) for item in each.items()
+        ):
+            if isinstance(earlier := joined.get(key), list):
+                joined[key] = earlier + value
+            else:
+                joined[key] = earlier | value if isinstance(earlier, dict) else value
+        return joined or None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Caller(Actor):
+    """An actor making one call. Wherever an `Actor` is taken, this says more about the call."""
+
+    # An agent's session in the usage log. What is served to a caller without one is not logged.
+    connection: str | None = None
+    # A folder in the code project that the caller works in, by default this process's own.
+    project: Path | None = None
+    # Marks the call's commit in the log.
+    label: str | None = None
+    remarks: Remarks = field(default_factory=Remarks, compare=False)
+
+    @staticmethod
+    def of(actor: Actor, label: str | None = None) -> "Caller":
+        if isinstance(actor, Caller):
+            return replace(actor, label=label) if label else actor
+        return Caller(actor.name, actor.operator, actor.via, label=label)

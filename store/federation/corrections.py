@@ -76,7 +76,7 @@ def _approvals_for_a_person(
     }
     for record_id, (before, after) in one.changes.items():
         record = records.get(record_id)
-        if not (record and withdrawal.is_current(record) and not record.was_decided_by_a_person):
+        if not (record and withdrawal.is_current(record) and record.decided_by_model):
             continue
         if not (after and after.decision == record.decision and withdrawal.has_new_decision(after, before)):
             continue

@@ -15,6 +15,7 @@ from store.index import scrub
 from store.index.history_index import Criteria
 from store.records.operation import Action, Message
 from store.records.record import Pointer, State
+from store.rules.transitions import Step, why_not
 from store.writing import verdicts
 from store.writing.transaction import Transaction, transact
 
@@ -51,9 +52,9 @@ def purge(engine: Engine, actor: Actor, reference: str) -> PurgePlan:
 def _withdraw(transaction: Transaction, done: PurgePlan) -> None:
     verdicts.require_signing_key(transaction)
     for record in filter(None, (transaction.follow(Pointer(each)) for each in done.ids)):
-        if record.state in (State.APPROVED, State.REVIVED):
+        if not why_not(Step.REPEAL, record):
             verdicts.repeal(transaction, [record], "Purged.")
-        elif record.state.pending or record.state is State.UNVERIFIED:
+        elif not why_not(Step.REJECT, record):
             verdicts.reject(transaction, [record], "Purged.")
         elif record.state is State.NOTE:
             transaction.remove(record)

@@ -44,7 +44,7 @@ def join(base: Record | None, base_blob: str | None, one: Record, other: Record)
     if (
         both_decided
         and (kept.status, yielded.status) == (Status.APPROVED, Status.REJECTED)
-        and kept.was_decided_by_a_person == yielded.was_decided_by_a_person
+        and kept.decided_by_model == yielded.decided_by_model
     ):
         joined = replace(joined, dispute=Dispute(base_blob=base_blob))
     text_gave_way = yielded.digest != kept.digest and (base is None or yielded.digest != base.digest)
@@ -67,7 +67,7 @@ def _precedence(base: Record | None, side: Record) -> tuple[object, ...]:
     return (
         not moved,
         undecided,
-        not undecided and not side.was_decided_by_a_person,
+        not undecided and side.decided_by_model,
         _FURTHEST_FIRST.index(side.status),
         not was_only_edited,
         codec.encode(side),

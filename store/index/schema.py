@@ -34,6 +34,7 @@ CREATE TABLE records (
     title TEXT NOT NULL,
     origin TEXT NOT NULL,
     reviewer_kind TEXT,
+    decided_by_model INTEGER NOT NULL,
     has_hidden INTEGER NOT NULL,
     disputed INTEGER NOT NULL,
     -- It replaces a record that names another successor.

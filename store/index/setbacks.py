@@ -145,7 +145,7 @@ def _setbacks_in(db: Connection, loader: RecordLoader, commit: Commit, source: S
             continue
         elif _file_name(after.path) in undone and was_undone(db, after.content):
             # Only FAVA Trails is believed when it says that a person has approved the text again.
-            if not (source is Source.FAVA_TRAILS and after.was_decided_by_a_person):
+            if not (source is Source.FAVA_TRAILS and not after.decided_by_model):
                 yield Found(Setback.REDONE, record_id, *pair)
         elif source is Source.HAND:
             for path in twins.get(after.path or "", ()):

@@ -27,6 +27,7 @@ class Excerpt(NamedTuple):
     size: int
     # The approved record that replaces this one, where this one's file does not name it.
     replaced_by: str | None
+    decided_by_model: bool
 
     @property
     def short_id(self) -> str:
@@ -39,18 +40,6 @@ class Excerpt(NamedTuple):
     @property
     def reviewed_by_model(self) -> bool:
         return self.reviewer_kind == MODEL
-
-    @property
-    def was_decided_by_a_model(self) -> bool:
-        return self.reviewed_by_model and self.state in (State.APPROVED, State.REJECTED)
-
-    @property
-    def awaits_a_person(self) -> bool:
-        return (
-            self.state.pending
-            or self.state is State.UNVERIFIED
-            or (self.requested and self.state is State.APPROVED)
-        )
 
 
 class TrailSummary(NamedTuple):

@@ -217,6 +217,8 @@ class Record:
     unverified: bool = False
     # It was withdrawn, and a commit that was no verdict brought it back.
     revived: bool = False
+    # Set only when it is served: machines disagree on it, and no operator has chosen yet.
+    contested: bool = field(default=False, compare=False)
     carried: Carried = field(default_factory=Carried, repr=False)
 
     @property
@@ -246,9 +248,11 @@ class Record:
         return next(reversed(list(decided)), None)
 
     @property
-    def was_decided_by_a_person(self) -> bool:
-        """False only where a model had the last word, which it never has on a repeal."""
-        return self.status is Status.TOMBSTONED or self.decision is None or self.decision.by_person
+    def decided_by_model(self) -> bool:
+        """Whether a model had the last word, which it never has on a repeal."""
+        return (
+            self.status is not Status.TOMBSTONED and self.decision is not None and not self.decision.by_person
+        )
 
     @property
     def approval(self) -> Review | None:
@@ -277,6 +281,10 @@ class Record:
     def open_requests(self) -> list[Request]:
         live = self.state is State.APPROVED or self.state.pending
         return [each for each in self.requests if live and not each.declined_at]
+
+    @property
+    def requested(self) -> bool:
+        return bool(self.open_requests)
 
     @property
     def links(self) -> tuple[Link, ...]:

@@ -13,7 +13,9 @@ from store.records.record import Record, State
 from store.review import model_review
 from store.review.policy import GateSettings, Policy
 from store.review.reviewer import HUMAN_EGRESS, Reviewer, configured_reviewer
+from store.rules import transitions
 from store.rules.intake import Details
+from store.rules.transitions import Step
 from store.serving.recall import Query, Recalled, recall
 from store.settings.trust import TrustRequest
 from store.usage.log import RECALL, Served
@@ -49,7 +51,7 @@ class Gate:
     def update(self, actor: Actor, record_id: str, change: Amendment, label: str | None) -> Saved:
         def prepare(work: Transaction) -> tuple[Record, Record]:
             record = work.find(record_id)
-            authoring.require_pending(record, "changed")
+            transitions.require(Step.CHANGE, record)
             return record, authoring.amended(work, record, change)
 
         record, changed = rehearse(self._engine, actor, prepare)

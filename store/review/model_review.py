@@ -110,7 +110,7 @@ def _why_a_person_decides(
 
 def _limits_on_models(transaction: Transaction, record: Record) -> Iterator[str]:
     for predecessor in succession.replaceable(transaction, record.predecessors):
-        if predecessor.was_approved and (predecessor.approval is None or predecessor.approval.by_person):
+        if predecessor.was_approved and not predecessor.decided_by_model:
             yield f"It would retire {predecessor.short_id}, which a person approved."
     if was_withdrawn(transaction.snapshot, record):
         # No more is said, since the author may not be allowed to see the other record.

@@ -34,7 +34,7 @@ def was_approved(record: Record | None) -> bool:
 
 def is_closed_by_a_person(record: Record | None) -> bool:
     """Whether a person rejected or repealed the record, or repealed its successor."""
-    return record is not None and record.status in _CLOSED and record.was_decided_by_a_person
+    return record is not None and record.status in _CLOSED and not record.decided_by_model
 
 
 def is_reworded(record: Record, successor: Record | None) -> bool:
@@ -42,7 +42,7 @@ def is_reworded(record: Record, successor: Record | None) -> bool:
     return (
         successor is not None
         and successor.was_approved
-        and successor.was_decided_by_a_person
+        and not successor.decided_by_model
         and fingerprint(successor.content) != fingerprint(record.content)
     )
 
@@ -54,7 +54,7 @@ def has_new_decision(record: Record | None, *earlier: Record | None) -> bool:
 
 
 def has_new_decision_by_a_person(record: Record | None, *earlier: Record | None) -> bool:
-    return record is not None and record.was_decided_by_a_person and has_new_decision(record, *earlier)
+    return record is not None and not record.decided_by_model and has_new_decision(record, *earlier)
 
 
 def has_moved_on(base: Record | None, side: Record | None) -> bool:
@@ -99,7 +99,7 @@ def setback_in_merge(
         # A sync overrules models and reopens forks on purpose, and marks the verdicts that clash.
         is_revived = merged is not None and is_current(merged) and merged.dispute is None
         return Setback.DROPPED if is_revived and is_closed_by_a_person(side) else None
-    if other_moved_on and side is not None and not side.was_decided_by_a_person and not side.successor:
+    if other_moved_on and side is not None and side.decided_by_model and not side.successor:
         return None
     return Setback.DROPPED if drops_a_verdict(side, merged) else None
 

@@ -41,12 +41,11 @@ def standing(record: Record, now: datetime) -> str:
 
 
 def heading(record: Record, now: datetime) -> str:
-    by_model = record.approval is not None and not record.approval.by_person
     repo_wide = record.binding.kind is Kind.CONVENTION and not record.binding.files
     parts = (
         f"{type_of(record)} {one_line(record.id)}",
         standing(record, now),
-        "approved by a model" if by_model else "",
+        "approved by a model" if record.was_approved and record.decided_by_model else "",
         f"confidence {record.confidence:.2f}",
         "repo-wide" if repo_wide else listed("files", record.binding.files, MOST_FILES_IN_A_HEADING),
     )

@@ -10,8 +10,9 @@ from store.records.binding import Binding
 from store.records.layout import DRAFTS, permanent_namespace
 from store.records.operation import Action
 from store.records.record import REPLACES, REVISES, Carried, Record, State, Status
-from store.rules import intake
+from store.rules import intake, transitions
 from store.rules.intake import Details
+from store.rules.transitions import Step
 from store.writing import duplicates, succession
 from store.writing.transaction import Transaction
 
@@ -83,7 +84,7 @@ def save(transaction: Transaction, draft: Record) -> Saved:
 
 
 def update(transaction: Transaction, record: Record, changed: Record) -> Record:
-    require_pending(record, "changed")
+    transitions.require(Step.CHANGE, record)
     if changed.digest != record.digest:
         duplicates.refuse_if_rejected(transaction, changed)
         record = transaction.put(_authored_as(record, changed))
@@ -94,7 +95,7 @@ def update(transaction: Transaction, record: Record, changed: Record) -> Record:
 def require_proposable(transaction: Transaction, record: Record) -> Record:
     if record.state is not State.APPROVED:
         if not (record.state is State.REJECTED and transaction.actor.operator):
-            require_pending(record, "proposed")
+            transitions.require(Step.PROPOSE, record)
         succession.refuse_fork(transaction, record)
     return record
 
@@ -122,8 +123,7 @@ def new_successor(
     may_repeat: bool = False,
 ) -> Record:
     """A draft that is not yet staged. Its target stays as it is until the successor is approved."""
-    if target.state in (State.SUPERSEDED, State.NOTE, State.REVIVED):
-        raise _frozen(target, "superseded")
+    transitions.require(Step.SUPERSEDE, target)
     # There is nothing to retire in a rejected or repealed record; the new one only descends from it.
     retires = target.state is State.APPROVED or target.state.pending
     inherited = replace(
@@ -169,29 +169,10 @@ def amended(transaction: Transaction, record: Record, change: Amendment) -> Reco
     return intake.within_limits(record)
 
 
-def require_pending(record: Record, verb: str) -> None:
-    if not record.state.pending:
-        raise _frozen(record, verb)
-
-
 def _authored_as(record: Record, other: Record) -> Record:
     """The record in its present state, with what an author or a hook may have changed taken from `other`."""
     return replace(
         record, **{name: getattr(other, name) for name in (*_INHERITED, "content", "evidence", "edited_by")}
-    )
-
-
-def _frozen(record: Record, verb: str) -> ConflictError:
-    next_steps = {
-        State.APPROVED: "Supersede it to correct it; an operator can also repeal it.",
-        State.REJECTED: "Revise it in a new draft with parent_id set to its id.",
-        State.REVIVED: "It was withdrawn, and a commit brought it back. Settle that among the conflicts.",
-        State.SUPERSEDED: f"Use its successor, {record.successor.id if record.successor else ''}.",
-    }
-    return ConflictError(
-        f"{record.short_id} is {record.state}, so it cannot be {verb}.",
-        next_steps.get(record.state, "Save a new draft."),
-        code="frozen",
     )
 
 

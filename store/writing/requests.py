@@ -5,8 +5,9 @@ from dataclasses import replace
 from store.errors import ConflictError
 from store.records.binding import Request
 from store.records.operation import Action
-from store.records.record import Record, State
-from store.rules import intake
+from store.records.record import Record
+from store.rules import intake, transitions
+from store.rules.transitions import Step
 from store.writing.transaction import Transaction
 
 
@@ -15,10 +16,7 @@ def request_repeal(transaction: Transaction, record: Record, reason: str | None)
 
     A pending draft is removed instead if its author asks, or if an operator grants a request that it holds.
     """
-    if not (record.state is State.APPROVED or record.state.pending):
-        raise ConflictError(
-            f"{record.short_id} is {record.state}, so it binds nobody.", "Nothing more is needed."
-        )
+    transitions.require(Step.ASK_TO_WITHDRAW, record)
     granted = transaction.actor.operator and record.open_requests
     if record.state.pending and (record.author == transaction.name or granted):
         return _withdraw(transaction, record, reason)

@@ -12,7 +12,8 @@ from store.records.layout import DRAFTS, permanent_namespace
 from store.records.operation import Action
 from store.records.record import HUMAN, Record, Review, State, Status, Verdict
 from store.records.reviews import KEPT_INSTEAD, with_review
-from store.rules import intake
+from store.rules import intake, transitions
+from store.rules.transitions import Step
 from store.writing import authoring, duplicates, requests, succession
 from store.writing.authoring import Amendment
 from store.writing.transaction import Transaction
@@ -57,8 +58,7 @@ def approve(transaction: Transaction, records: Sequence[Record], grounds: Ground
     chosen = {record.id for record in records}
     in_order = tracked(_predecessors_first(records), "Approving", transaction.engine.report)
     for record in map(transaction.latest, in_order):
-        if not (_was_decided_by_a_model(record) or record.state is State.UNVERIFIED):
-            authoring.require_pending(record, "approved")
+        transitions.require(Step.APPROVE, record)
         requests.refuse_if_withdrawn(record)
         if _fate(record) is Fate.REJECTED:
             _reject(transaction, record, "Its source marks it as rejected.")
@@ -76,7 +76,7 @@ def approve(transaction: Transaction, records: Sequence[Record], grounds: Ground
 
 def amend(transaction: Transaction, record: Record, change: Amendment, replacing: str | None) -> Record:
     """The operator's own changes to a draft, made in the commit that approves it."""
-    authoring.require_pending(record, "changed")
+    transitions.require(Step.CHANGE, record)
     original, record = record, authoring.amended(transaction, record, change)
     if replacing is not None:
         target = transaction.find(replacing)
@@ -97,11 +97,10 @@ def amend(transaction: Transaction, record: Record, change: Amendment, replacing
 def reject(transaction: Transaction, records: Sequence[Record], reason: str) -> list[Record]:
     """For an approved record that someone asked to have repealed, it is the request that is turned down."""
     reason = intake.reason(reason)
-    declined = [each for each in records if each.state is State.APPROVED and each.open_requests]
-    drafts = [each for each in records if each not in declined]
-    for record in drafts:
-        if record.state is not State.UNVERIFIED:
-            authoring.require_pending(record, "rejected")
+    for record in records:
+        transitions.require(Step.REJECT, record)
+    declined = [each for each in records if each.state is State.APPROVED]
+    drafts = [each for each in records if each.state is not State.APPROVED]
     decided = [_reject(transaction, record, reason) for record in drafts]
     decided += [_decline(transaction, record, reason) for record in declined]
     for record in drafts:
@@ -114,12 +113,7 @@ def reject(transaction: Transaction, records: Sequence[Record], reason: str) -> 
 def repeal(transaction: Transaction, records: Sequence[Record], reason: str) -> list[Record]:
     reason = intake.reason(reason)
     for record in records:
-        if record.state not in (State.APPROVED, State.REVIVED):
-            raise ConflictError(
-                f"{record.short_id} is {record.state}; only a current, approved record can be repealed.",
-                "Reject it instead." if record.state.pending else "Agents are not served it as it is.",
-                code="not_current",
-            )
+        transitions.require(Step.REPEAL, record)
     repealed = [_repeal(transaction, record, reason) for record in records]
     transaction.describe(Action.REPEAL, repealed, reason)
     return repealed
@@ -201,11 +195,6 @@ def _with_evidence(
             code="evidence_required",
         )
     return record, {"forced": True} if needs_evidence(record) else {}
-
-
-def _was_decided_by_a_model(record: Record) -> bool:
-    decided = record.state in (State.APPROVED, State.REJECTED)
-    return decided and record.review is not None and not record.review.by_person
 
 
 def _fate(record: Record) -> Fate | None:

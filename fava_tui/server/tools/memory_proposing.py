@@ -62,7 +62,7 @@ def _already_there(record: Record, asked: Binding) -> Iterator[str]:
 def _fate(record: Record, now: datetime) -> Iterator[str]:
     replaced = ", ".join(pointer.id for pointer in record.predecessors)
     if record.state is State.APPROVED:
-        by = "a model" if record.approval and not record.approval.by_person else "an operator"
+        by = "a model" if record.decided_by_model else "an operator"
         yield f"It was approved by {by}, {'and binds' if labels.binds(record, now) else 'but has expired'}."
         if replaced:
             yield f"It replaces {replaced}."

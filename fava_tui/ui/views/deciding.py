@@ -19,6 +19,7 @@ from fava_tui.ui.views.view import Row
 from store import DraftChangedError, Grounds, Record, State, StoreError
 from store.base.text import counted, shortened
 from store.records.excerpt import Excerpt
+from store.rules.transitions import Step, why_not
 
 if TYPE_CHECKING:
     from store.review.gate import Proposal
@@ -26,22 +27,15 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Approval = Callable[[Grounds], list[Record]]
 
-# Which records each key is offered for. The store has the last word.
-_APPLIES_TO: dict[str, Callable[[Excerpt], bool]] = {
-    "approve": lambda each: each.awaits_a_person or each.was_decided_by_a_model,
-    "reject": lambda each: each.awaits_a_person,
-    **dict.fromkeys(
-        ("edit", "edit_outside", "edit_binding", "approve_as_successor"), lambda each: each.state.pending
-    ),
-    "review_again": lambda each: (
-        each.state.pending or (each.state is State.REJECTED and each.reviewed_by_model)
-    ),
-    "supersede": lambda each: each.state not in (State.SUPERSEDED, State.NOTE),
-    "repeal": lambda each: each.state is State.APPROVED,
-    "dismiss": lambda each: each.violated,
-    "promote": lambda each: each.state is State.NOTE,
+_STEP_OF_KEY = {
+    "approve": Step.APPROVE,
+    "reject": Step.REJECT,
+    **dict.fromkeys(("edit", "edit_outside", "edit_binding", "approve_as_successor"), Step.CHANGE),
+    "review_again": Step.REVIEW_AGAIN,
+    "supersede": Step.SUPERSEDE,
+    "repeal": Step.REPEAL,
 }
-
+_KEYS = (*_STEP_OF_KEY, "dismiss", "promote")
 
 # Nobody reads a draft this fast: a second `a` so soon is a key held down, or pressed twice.
 _REPEAT_SECONDS = 0.15
@@ -68,14 +62,14 @@ class DecidingView(RecordView[Row]):
         """The verdict has been written, or refused."""
 
     def why_not(self, action: str) -> str | None:
-        if action not in _APPLIES_TO:
+        if action not in _KEYS:
             return super().why_not(action)
         subjects = self.subjects() if action in ("approve", "reject") else list(filter(None, [self.held]))
         if not subjects:
             return "No record is selected."
         if self.is_settling:
             return "The screen has just changed. Read it, then press the key again."
-        if unfit := [each for each in subjects if not _APPLIES_TO[action](each)]:
+        if unfit := [each for each in subjects if not _applies(action, each)]:
             return f"That does not apply to {unfit[0].short_id}, which is {unfit[0].state}."
         if action == "approve" and subjects[1:] and any(each.requested for each in subjects):
             return "A request for a repeal or a withdrawal is granted by itself, not with others."
@@ -292,6 +286,12 @@ class DecidingView(RecordView[Row]):
         else:
             self.complain(error)
         self.fava.store_changed()
+
+
+def _applies(key: str, record: Excerpt) -> bool:
+    if key not in _STEP_OF_KEY:
+        return record.violated if key == "dismiss" else record.state is State.NOTE
+    return (key == "approve" and _is_request(record)) or why_not(_STEP_OF_KEY[key], record) is None
 
 
 def _is_request(record: Excerpt) -> bool:
