@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 commands = typer.Typer()
 
 
-class Format(StrEnum):
+class OutputFormat(StrEnum):
     TEXT = "text"
     MARKDOWN = "md"
     JSON = "json"
@@ -29,7 +29,7 @@ class Part(StrEnum):
     COVERAGE = "coverage"
 
 
-Form = Annotated[Format, typer.Option("--format", help="How to print it.")]
+Form = Annotated[OutputFormat, typer.Option("--format", help="How to print it.")]
 
 
 @commands.command()
@@ -41,7 +41,7 @@ def report(
     ] = DEFAULT_GRACE_MINUTES,
     decision: Annotated[str | None, typer.Option(metavar="ID", help="Only this decision.")] = None,
     raw: Annotated[bool, typer.Option("--raw", help="With --decision: all of its events.")] = False,
-    form: Form = Format.TEXT,
+    form: Form = OutputFormat.TEXT,
     repo: Repo = None,
 ) -> None:
     """Show which decisions were packed, and what was then committed to their files."""
@@ -57,7 +57,7 @@ def report(
 @commands.command()
 def lint(
     trail: Annotated[str | None, typer.Option(help="Only this trail and those below it.")] = None,
-    form: Form = Format.TEXT,
+    form: Form = OutputFormat.TEXT,
     raw: Annotated[bool, typer.Option("--raw", help="Every finding, one to a row, and no more.")] = False,
     aggregate: Annotated[
         bool, typer.Option("--aggregate", help="Numbers only, with no ids, titles or paths: fit to share.")
@@ -75,38 +75,38 @@ def lint(
         _print_lint(found, form, aggregate=aggregate)
 
 
-def _print_report(found: Report, part: Part | None, form: Format) -> None:
+def _print_report(found: Report, part: Part | None, form: OutputFormat) -> None:
     from fava_tui.cli import health_forms as forms
     from fava_tui.present import blocks, health
 
-    if form is Format.JSON:
+    if form is OutputFormat.JSON:
         output.as_json(forms.coverage_json(found) if part else forms.report_json(found))
-    elif form is Format.MARKDOWN:
+    elif form is OutputFormat.MARKDOWN:
         print(forms.coverage_markdown(found) if part else forms.report_markdown(found))
     else:
         output.page(blocks.spaced(health.coverage_page(found) if part else health.report_page(found)))
 
 
-def _print_chain(chain: "Chain", form: Format) -> None:
+def _print_chain(chain: "Chain", form: OutputFormat) -> None:
     from fava_tui.cli import health_forms as forms
     from fava_tui.present import blocks, health
 
-    if form is Format.JSON:
+    if form is OutputFormat.JSON:
         output.as_json(forms.chain_json(chain))
-    elif form is Format.MARKDOWN:
+    elif form is OutputFormat.MARKDOWN:
         print(forms.chain_markdown(chain))
     else:
         output.say(f"{chain.record.id} {chain.record.title}")
         output.page(blocks.spaced([*map(health.event_line, chain.events), *health.limits()]))
 
 
-def _print_lint(found: "Lint", form: Format, *, aggregate: bool) -> None:
+def _print_lint(found: "Lint", form: OutputFormat, *, aggregate: bool) -> None:
     from fava_tui.cli import health_forms as forms
     from fava_tui.present import blocks, health
 
-    if form is Format.JSON:
+    if form is OutputFormat.JSON:
         output.as_json(forms.lint_json(found, aggregate=aggregate))
-    elif form is Format.MARKDOWN:
+    elif form is OutputFormat.MARKDOWN:
         print(forms.lint_markdown(found, aggregate=aggregate))
     elif aggregate:
         output.page(blocks.spaced([f"fava-tui {version()}", *health.lint_page(found, most=0)]))
@@ -114,12 +114,12 @@ def _print_lint(found: "Lint", form: Format, *, aggregate: bool) -> None:
         output.page(blocks.spaced(health.lint_page(found)))
 
 
-def _print_findings(found: "Lint", form: Format) -> None:
+def _print_findings(found: "Lint", form: OutputFormat) -> None:
     from fava_tui.cli import health_forms as forms
 
-    if form is Format.JSON:
+    if form is OutputFormat.JSON:
         output.as_json(forms.findings_json(found))
-    elif form is Format.MARKDOWN:
+    elif form is OutputFormat.MARKDOWN:
         print(forms.findings_markdown(found))
     else:
         for code, finding in found.findings:

@@ -10,7 +10,7 @@ QUEUE, TRAILS, LINEAGE, AUDIT, AGENTS, HEALTH, CONFLICTS = VIEWS
 _RECORDS = (QUEUE, TRAILS, LINEAGE)
 
 
-class Action(NamedTuple):
+class KeyAction(NamedTuple):
     name: str
     keys: tuple[str, ...]
     label: str
@@ -21,12 +21,12 @@ class Action(NamedTuple):
     writes: bool = False
 
 
-def _decision(name: str, key: str, label: str, says: str, views: tuple[str, ...], *footer: str) -> Action:
-    return Action(name, (key,), label, says, views, footer, writes=True)
+def _decision(name: str, key: str, label: str, says: str, views: tuple[str, ...], *footer: str) -> KeyAction:
+    return KeyAction(name, (key,), label, says, views, footer, writes=True)
 
 
 # fmt: off
-GROUPS: dict[str, tuple[Action, ...]] = {
+GROUPS: dict[str, tuple[KeyAction, ...]] = {
     "Decide": (
         _decision("approve", "a", "approve", "Approve the draft or all marked; confirm or overrule a model", _RECORDS, QUEUE),
         _decision("reject", "x", "reject", "Reject the draft, or all that are marked, with a reason", _RECORDS, QUEUE),
@@ -47,26 +47,26 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         _decision("mark_all", "*", "mark all", "Mark every listed draft, or clear the marks", (QUEUE,)),
     ),
     "Look": (
-        Action("filter", ("/",), "filter", "Filter or search", (*_RECORDS, AUDIT), (*_RECORDS, AUDIT)),
-        Action("neighbour", ("n",), "similar", "Compare the draft with the next similar record", (QUEUE,), (QUEUE,)),
-        Action("next_match", ("n",), "next", "Go to the next match", (LINEAGE,)),
-        Action("previous_match", ("N",), "previous", "Go to the previous match", (LINEAGE,)),
-        Action("open", ("enter",), "lineage", "Open the record's lineage", (*_RECORDS, AUDIT, HEALTH), (QUEUE, TRAILS, AUDIT, HEALTH)),
-        Action("diff_layout", ("d",), "diff", "Switch between unified and side-by-side diffs", (*_RECORDS, AUDIT, CONFLICTS), (QUEUE, LINEAGE)),
-        Action("whole_text", ("w",), "whole text", "Switch between the diff and the whole text", _RECORDS, (TRAILS, LINEAGE)),
-        Action("versions", ("v",), "versions", "Show the draft's earlier versions", _RECORDS),
-        Action("current_only", ("c",), "current", "List only what agents are served, or everything", (TRAILS,), (TRAILS,)),
-        Action("copy_id", ("y",), "copy id", "Copy the record's or commit's id", (*_RECORDS, AUDIT)),
-        Action("zoom", ("p",), "zoom", "Give the detail pane the whole screen, or give it back"),
-        Action("reload", ("r",), "reload", "Read the store again, and show what has changed", VIEWS, (HEALTH,)),
-        Action("preview_pack", ("f",), "pack preview", "Preview the pack that an agent gets for some files", (HEALTH,), (HEALTH,)),
-        Action("doctor", ("!",), "doctor", "Check the store, the remote and the reviewer"),
-        Action("damaged", ("D",), "damaged", "List the files that cannot be read"),
+        KeyAction("filter", ("/",), "filter", "Filter or search", (*_RECORDS, AUDIT), (*_RECORDS, AUDIT)),
+        KeyAction("neighbour", ("n",), "similar", "Compare the draft with the next similar record", (QUEUE,), (QUEUE,)),
+        KeyAction("next_match", ("n",), "next", "Go to the next match", (LINEAGE,)),
+        KeyAction("previous_match", ("N",), "previous", "Go to the previous match", (LINEAGE,)),
+        KeyAction("open", ("enter",), "lineage", "Open the record's lineage", (*_RECORDS, AUDIT, HEALTH), (QUEUE, TRAILS, AUDIT, HEALTH)),
+        KeyAction("diff_layout", ("d",), "diff", "Switch between unified and side-by-side diffs", (*_RECORDS, AUDIT, CONFLICTS), (QUEUE, LINEAGE)),
+        KeyAction("whole_text", ("w",), "whole text", "Switch between the diff and the whole text", _RECORDS, (TRAILS, LINEAGE)),
+        KeyAction("versions", ("v",), "versions", "Show the draft's earlier versions", _RECORDS),
+        KeyAction("current_only", ("c",), "current", "List only what agents are served, or everything", (TRAILS,), (TRAILS,)),
+        KeyAction("copy_id", ("y",), "copy id", "Copy the record's or commit's id", (*_RECORDS, AUDIT)),
+        KeyAction("zoom", ("p",), "zoom", "Give the detail pane the whole screen, or give it back"),
+        KeyAction("reload", ("r",), "reload", "Read the store again, and show what has changed", VIEWS, (HEALTH,)),
+        KeyAction("preview_pack", ("f",), "pack preview", "Preview the pack that an agent gets for some files", (HEALTH,), (HEALTH,)),
+        KeyAction("doctor", ("!",), "doctor", "Check the store, the remote and the reviewer"),
+        KeyAction("damaged", ("D",), "damaged", "List the files that cannot be read"),
     ),
     "Audit": (
-        Action("travel", ("t",), "as of here", "See the store as it stood after the selected action", (AUDIT,), (AUDIT,)),
-        Action("travel_to", ("T",), "as of date", "See the store as it stood at a date or commit", VIEWS, (AUDIT,)),
-        Action("verify", ("V",), "verify", "Check history for changes that nobody approved", VIEWS, (AUDIT,)),
+        KeyAction("travel", ("t",), "as of here", "See the store as it stood after the selected action", (AUDIT,), (AUDIT,)),
+        KeyAction("travel_to", ("T",), "as of date", "See the store as it stood at a date or commit", VIEWS, (AUDIT,)),
+        KeyAction("verify", ("V",), "verify", "Check history for changes that nobody approved", VIEWS, (AUDIT,)),
     ),
     "Sync": (
         _decision("sync", "S", "sync", "Fetch from the remote and merge", VIEWS, CONFLICTS),
@@ -78,28 +78,28 @@ GROUPS: dict[str, tuple[Action, ...]] = {
         _decision("restart_server", "R", "restart server", "Start the MCP server again", VIEWS, AGENTS),
     ),
     "Move": (
-        Action("down", ("j", "down"), "down", "Next row"),
-        Action("up", ("k", "up"), "up", "Previous row"),
-        Action("first", ("g", "home"), "first", "First row"),
-        Action("last", ("G", "end"), "last", "Last row"),
-        Action("page_down", ("pagedown",), "page down", "A page of rows down"),
-        Action("page_up", ("pageup",), "page up", "A page of rows up"),
-        Action("scroll_down", ("ctrl+d", "J"), "scroll down", "Scroll the detail pane down"),
-        Action("scroll_up", ("ctrl+u", "K"), "scroll up", "Scroll the detail pane up"),
-        Action("other_pane", ("tab", "shift+tab"), "pane", "Switch between the tree and its records", (TRAILS,), (TRAILS,)),
-        Action("collapse", ("h", "left"), "fold", "Fold the trail, or go back to the tree", (TRAILS,)),
-        Action("expand", ("l", "right"), "unfold", "Unfold the trail, or go to its records", (TRAILS,)),
-        Action("back", ("escape",), "back", "Back out of a comparison, marks, a filter or the past"),
+        KeyAction("down", ("j", "down"), "down", "Next row"),
+        KeyAction("up", ("k", "up"), "up", "Previous row"),
+        KeyAction("first", ("g", "home"), "first", "First row"),
+        KeyAction("last", ("G", "end"), "last", "Last row"),
+        KeyAction("page_down", ("pagedown",), "page down", "A page of rows down"),
+        KeyAction("page_up", ("pageup",), "page up", "A page of rows up"),
+        KeyAction("scroll_down", ("ctrl+d", "J"), "scroll down", "Scroll the detail pane down"),
+        KeyAction("scroll_up", ("ctrl+u", "K"), "scroll up", "Scroll the detail pane up"),
+        KeyAction("other_pane", ("tab", "shift+tab"), "pane", "Switch between the tree and its records", (TRAILS,), (TRAILS,)),
+        KeyAction("collapse", ("h", "left"), "fold", "Fold the trail, or go back to the tree", (TRAILS,)),
+        KeyAction("expand", ("l", "right"), "unfold", "Unfold the trail, or go to its records", (TRAILS,)),
+        KeyAction("back", ("escape",), "back", "Back out of a comparison, marks, a filter or the past"),
     ),
     "App": (
-        *(Action(f"show_{view}", (str(at),), view, f"Go to {view.capitalize()}") for at, view in enumerate(VIEWS, 1)),
-        Action("next_view", ("]",), "next tab", "Go to the next tab"),
-        Action("previous_view", ("[",), "previous tab", "Go to the previous tab"),
-        Action("palette", ("ctrl+p", ":"), "commands", "Open the command palette"),
-        Action("theme", ("ctrl+t",), "theme", "Choose a theme"),
-        Action("help", ("?", "f1"), "help", "Show the keys"),
-        Action("suspend", ("ctrl+z",), "suspend", "Suspend to the shell"),
-        Action("quit", ("q", "ctrl+c"), "quit", "Quit"),
+        *(KeyAction(f"show_{view}", (str(at),), view, f"Go to {view.capitalize()}") for at, view in enumerate(VIEWS, 1)),
+        KeyAction("next_view", ("]",), "next tab", "Go to the next tab"),
+        KeyAction("previous_view", ("[",), "previous tab", "Go to the previous tab"),
+        KeyAction("palette", ("ctrl+p", ":"), "commands", "Open the command palette"),
+        KeyAction("theme", ("ctrl+t",), "theme", "Choose a theme"),
+        KeyAction("help", ("?", "f1"), "help", "Show the keys"),
+        KeyAction("suspend", ("ctrl+z",), "suspend", "Suspend to the shell"),
+        KeyAction("quit", ("q", "ctrl+c"), "quit", "Quit"),
     ),
 }
 # fmt: on

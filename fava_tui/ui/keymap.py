@@ -4,7 +4,7 @@ import difflib
 import re
 from collections.abc import Mapping
 
-from fava_tui.ui.actions import ACTIONS, Action
+from fava_tui.ui.actions import ACTIONS, KeyAction
 from store import InvalidInputError
 from store.base.text import quoted
 from store.settings.machine import settings_file
@@ -27,7 +27,7 @@ class Keymap:
             )
             for name, action in ACTIONS.items()
         }
-        self._actions: dict[tuple[str, str], Action] = {}
+        self._actions: dict[tuple[str, str], KeyAction] = {}
         for name, keys in self._keys.items():
             for place in ((view, key) for view in ACTIONS[name].views for key in keys):
                 if (holder := self._actions.setdefault(place, ACTIONS[name])).name != name:
@@ -35,7 +35,7 @@ class Keymap:
                         f"{quoted(place[1])} is given to both {holder.name} and {name}.", "Change one"
                     )
 
-    def action(self, view: str, key: str) -> Action | None:
+    def action(self, view: str, key: str) -> KeyAction | None:
         return self._actions.get((view, key))
 
     def shown(self, name: str) -> str:

@@ -5,41 +5,55 @@ import logging
 import threading
 from collections.abc import Awaitable, Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from typing import Any, TypeVar, cast
 
-from textual import events, on
+from rich.text import Text
 from textual.dom import DOMNode
+from textual.message import Message
 
+from fava_tui.ui.actions import QUEUE
 from fava_tui.ui.preferences import Preferences
 from fava_tui.ui.server_child import ServerState
-from fava_tui.ui.themes import FAVA, ink_for
+from fava_tui.ui.store_status import StoreStatus
+from fava_tui.ui.themes import FAVA, renderer_for
+from fava_tui.ui.type_ahead import TypeAhead
 from store import Actor, Store, StoreError
 from store.base.text import visible
-
-if TYPE_CHECKING:
-    from fava_tui.ui.app import FavaApp
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 _WRITES_THREAD = "fava-tui-writes"
-# The first draft is drawn before the settings are checked.
-_CHECK_AFTER_SECONDS = 0.2
 
 
-class Session:
+@dataclass
+class ActionRequested(Message):
+    """Asks the app to carry out an action, as if its key had been pressed."""
+
+    name: str
+
+
+class AppSession:
     def __init__(self, store: Store, actor: Actor, preferences: Preferences, past: Store | None) -> None:
         self.live = store
         self.past = past
         self.actor = actor
         self.preferences = preferences
         self.keys = preferences.keymap
-        self.ink = ink_for(FAVA)
+        self.renderer = renderer_for(FAVA)
         self.server: ServerState | None = None
-        # The record that the Lineage tab opens on.
+        self.store_status = StoreStatus()
+        self.message = Text()
+        # The record that the Lineage tab opens on, and the tab that it returns to.
         self.record_id: str | None = None
+        self.came_from = QUEUE
+        self.type_ahead = TypeAhead()
+        self.previous_action: str | None = None
+        # When the current action's key was pressed, which may be well before it is carried out.
+        self.pressed_at = 0.0
         # A reason that was typed for a verdict which was then refused.
         self.unsent_reason = ""
         # One thread, so that verdicts land in the order of the keys and none is ever cancelled.
@@ -60,26 +74,12 @@ class Session:
         self._writes.shutdown()
 
 
-class InSession(DOMNode):
+class UsesSession(DOMNode):
     """For screens and widgets that use the session. List it second: styles come from the first base."""
 
     @property
-    def fava(self) -> "FavaApp":
-        return cast("FavaApp", self.app)
-
-    @property
-    def session(self) -> Session:
-        return self.fava.session
-
-    @on(events.Mount)
-    def _check_settings_at_start(self) -> None:
-        if self is self.fava:
-            self.fetch("settings", self.session.live.setting_problems, self._warn, after=_CHECK_AFTER_SECONDS)
-
-    def _warn(self, problems: list[str]) -> None:
-        if problems:
-            more = ["Run `fava-tui doctor` for the rest."] if problems[3:] else []
-            self.app.notify("\n".join([*problems[:3], *more]), severity="warning", timeout=30, markup=False)
+    def session(self) -> AppSession:
+        return cast("UsesSession", self.app).session
 
     def fetch(
         self,
@@ -129,7 +129,7 @@ class InSession(DOMNode):
         work: Callable[[], Any] = partial(self._settle, lambda: asyncio.wrap_future(outcome), then, failed)
         self.app.run_worker(work, group="slow", exit_on_error=False)
 
-    def complain(self, error: StoreError) -> None:
+    def show_error(self, error: StoreError) -> None:
         self.app.notify(
             visible(f"{error.message}\n{error.next_step}"), severity="error", timeout=10, markup=False
         )
@@ -143,10 +143,10 @@ class InSession(DOMNode):
         try:
             outcome = await start()
         except StoreError as error:
-            (failed or self.complain)(error)
+            (failed or self.show_error)(error)
         except Exception as error:
             log.exception("Unexpected failure")
-            (failed or self.complain)(
+            (failed or self.show_error)(
                 StoreError(f"Unexpected {type(error).__name__}: {error}.", "Please report it.")
             )
         else:

@@ -32,7 +32,7 @@ WITHOUT_COLOUR = "ansi-dark"
 
 
 @dataclass(frozen=True)
-class Ink:
+class Renderer:
     """Turns presenters' output into strips. It keeps no state, so worker threads share it."""
 
     console: Console
@@ -48,10 +48,10 @@ class Ink:
         return Strip(styled.render(self.console)).adjust_cell_length(width, Style())
 
 
-def ink_for(theme: Theme) -> Ink:
+def renderer_for(theme: Theme) -> Renderer:
     if theme.ansi:
         styles = TERMINAL_STYLES | {"tab": "bold reverse", "badge": "bold reverse yellow"}
-        return _ink(tuple(styles.items()), "reverse", "bold")
+        return _renderer(tuple(styles.items()), "reverse", "bold")
     colours = {name: Color.parse(value) for name, value in _variables(theme).items()}
     ground, text = colours["background"], colours["foreground"]
 
@@ -82,7 +82,7 @@ def ink_for(theme: Theme) -> Ink:
         "tab": f"bold {ground.hex6} on {legible('primary')}",
         "badge": f"bold {ground.hex6} on {legible('warning')}",
     }
-    return _ink(tuple(styles.items()), f"on {tint('primary', 0.18)}", f"on {tint('foreground', 0.08)}")
+    return _renderer(tuple(styles.items()), f"on {tint('primary', 0.18)}", f"on {tint('foreground', 0.08)}")
 
 
 def _variables(theme: Theme) -> dict[str, str]:
@@ -92,8 +92,8 @@ def _variables(theme: Theme) -> dict[str, str]:
 
 
 @cache
-def _ink(styles: tuple[tuple[str, str], ...], cursor: str, resting_cursor: str) -> Ink:
+def _renderer(styles: tuple[tuple[str, str], ...], cursor: str, resting_cursor: str) -> Renderer:
     console = Console(
         theme=RichTheme(dict(styles)), markup=False, highlight=False, emoji=False, width=80, height=24
     )
-    return Ink(console, console.options, Style.parse(cursor), Style.parse(resting_cursor))
+    return Renderer(console, console.options, Style.parse(cursor), Style.parse(resting_cursor))

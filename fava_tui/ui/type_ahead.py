@@ -4,9 +4,14 @@ import time
 from collections import deque
 
 from textual import events
+from textual.message import Message
 
 # A gap this long between keys means that the operator has stopped, and has seen the screen.
 PAUSE_SECONDS = 0.6
+
+
+class VerdictEnded(Message):
+    """Tells the app that the keys which waited for a verdict may now be handled."""
 
 
 class TypeAhead:

@@ -67,8 +67,8 @@ class Driver:
         await self.idle()
         for view in self.app.views:
             view._settled_at = 0
-        self.app.type_ahead._stray_until = 0
-        self.app.previous_action = None
+        self.app.session.type_ahead._stray_until = 0
+        self.app.session.previous_action = None
 
     def _work_left(self):
         """Textual has no public way to ask this. `Pilot.pause` guesses from how much CPU is being used."""

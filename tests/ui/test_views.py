@@ -1,8 +1,9 @@
 import pytest
 
 from fava_tui.ui.actions import ACTIONS, VIEWS
-from fava_tui.ui.app import FavaApp, view_class
+from fava_tui.ui.app import FavaApp
 from fava_tui.ui.app_actions import AppActions
+from fava_tui.ui.base_app import view_class
 from fava_tui.ui.keymap import Keymap
 from store import InvalidInputError, State, Store
 from tests.support import (

@@ -12,14 +12,14 @@ from textual.screen import ModalScreen
 from textual.widgets import Input, Static
 
 from fava_tui.present.blocks import Page
-from fava_tui.ui.session import InSession
-from fava_tui.ui.widgets.document import Document
+from fava_tui.ui.session import UsesSession
 from fava_tui.ui.widgets.line_input import LineInput
+from fava_tui.ui.widgets.page_pane import PagePane
 from store import StoreError
 from store.base.text import one_line, visible
 
 
-class Dialog(ModalScreen[None], InSession):
+class Dialog(ModalScreen[None], UsesSession):
     """Subclasses compose what goes inside the frame."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close")]
@@ -66,20 +66,20 @@ class PageDialog(Dialog):
 
     def __init__(self, title: str, page: Page) -> None:
         super().__init__(title)
-        self.document = Document("page", classes="")
+        self.pane = PagePane("page", classes="")
         self._page = page
 
     def compose_body(self) -> ComposeResult:
-        yield self.document
+        yield self.pane
 
     def on_mount(self) -> None:
-        self.document.show(self._page)
+        self.pane.show(self._page)
 
     def action_lines(self, count: int) -> None:
-        self.document.scroll_by_lines(count)
+        self.pane.scroll_by_lines(count)
 
     def action_half_pages(self, count: int) -> None:
-        self.document.scroll_by_half_pages(count)
+        self.pane.scroll_by_half_pages(count)
 
 
 class ConfirmDialog(PageDialog):
@@ -119,7 +119,7 @@ class FormDialog(Dialog):
     def _refused(self, error: StoreError) -> None:
         self._busy = False
         if self._dismissed:
-            self.complain(error)
+            self.show_error(error)
         else:
             self.refused(error)
 

@@ -16,8 +16,8 @@ from fava_tui.present.diff import Diff
 from fava_tui.present.records import comparison
 from fava_tui.ui.dialogs.basic import FormDialog
 from fava_tui.ui.dialogs.binding import EVIDENCE_HINT
-from fava_tui.ui.widgets.document import Document
 from fava_tui.ui.widgets.line_input import LineInput
+from fava_tui.ui.widgets.page_pane import PagePane
 from store import DraftChangedError, Record, StoreError
 from store.base.text import as_written, visible
 
@@ -70,7 +70,7 @@ class EditorDialog(FormDialog):
         self.trail = LineInput(visible(record.trail), id="trail", select_on_focus=False)
         self.evidence = LineInput(placeholder=EVIDENCE_HINT, select_on_focus=False)
         self._beside = beside
-        self._diff = Document("diff")
+        self._diff = PagePane("diff")
 
     def compose_body(self) -> ComposeResult:
         self.text.border_title, self.reason.border_title, self.trail.border_title = "Text", "Reason", "Trail"

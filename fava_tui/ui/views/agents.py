@@ -126,7 +126,7 @@ class AgentsView(View[Agent]):
         name = self.list.current.name
 
         def revoked(_: None) -> None:
-            self.fava.say(f"✓ Revoked {name}'s token.", "good")
+            self.host.say(f"✓ Revoked {name}'s token.", "good")
             self.load()
 
         revoke = partial(self.write, partial(self.session.live.tokens.revoke, name), revoked)

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from fava_tui.present import operations
 from fava_tui.ui.actions import AUDIT
-from fava_tui.ui.views.view import View
+from fava_tui.ui.views.view import View, ViewHost
 from store.records.operation import Operation
 
 _PAGE = 200
@@ -19,8 +19,8 @@ class AuditView(View[Operation]):
     tab = AUDIT
     filter_hint = "words or an id, trail: actor: action: since:, -term to leave out"
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, host: ViewHost) -> None:
+        super().__init__(host)
         self._limit = _PAGE
         self._from_top = False
 
@@ -79,13 +79,10 @@ class AuditView(View[Operation]):
         self.copy(self._selected.commit)
 
     async def do_open(self) -> None:
-        await self.fava.show_lineage(self._selected.changes[0].record_id)
+        await self.host.show_lineage(self._selected.changes[0].record_id)
 
     def do_travel(self) -> None:
-        self.fetch("travel", partial(self.session.live.as_of, self._selected.commit), self.fava.travel)
-
-    async def do_undo_selected(self) -> None:
-        await self.fava.actions.do_undo(self._selected.commit)
+        self.fetch("travel", partial(self.session.live.as_of, self._selected.commit), self.host.travel)
 
     @property
     def _selected(self) -> Operation:

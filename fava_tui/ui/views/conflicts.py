@@ -18,18 +18,18 @@ from store import Record
 from store.federation.conflicts import Conflict, Disagreement, Side
 
 
-class Choice(NamedTuple):
+class ConflictRow(NamedTuple):
     conflict: Conflict
     side: Side
 
 
-class ConflictsView(View[Choice]):
+class ConflictsView(View[ConflictRow]):
     tab = CONFLICTS
 
-    def key_of(self, row: Choice) -> Hashable:
+    def key_of(self, row: ConflictRow) -> Hashable:
         return (row.conflict.key, row.side.id)
 
-    def draw(self, row: Choice, width: int) -> Sequence[Text]:
+    def draw(self, row: ConflictRow, width: int) -> Sequence[Text]:
         first = row.side == row.conflict.sides[0]
         margin = Text(f"{row.conflict.kind:<8}┌ " if first else " " * 8 + "└ ", "caution")
         is_file = row.conflict.kind is Disagreement.FILE
@@ -98,10 +98,10 @@ class ConflictsView(View[Choice]):
         )
 
     def _arrived(self, conflicts: list[Conflict]) -> None:
-        self.list.show([Choice(conflict, side) for conflict in conflicts for side in conflict.sides])
+        self.list.show([ConflictRow(conflict, side) for conflict in conflicts for side in conflict.sides])
         self.name_list("Sides")
         self.show_selected()
 
     def _resolved(self, outcome: object) -> None:
-        self.fava.say("✓ Resolved. Push to share it.", "good")
-        self.fava.store_changed()
+        self.host.say("✓ Resolved. Push to share it.", "good")
+        self.host.store_changed()

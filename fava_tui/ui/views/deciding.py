@@ -14,6 +14,7 @@ from fava_tui.ui.dialogs.basic import ConfirmDialog, PromptDialog
 from fava_tui.ui.dialogs.binding import EVIDENCE_HINT, BindingDialog, grounds_in
 from fava_tui.ui.dialogs.editor import Edited, EditorDialog
 from fava_tui.ui.dialogs.reason import RejectionDialog
+from fava_tui.ui.type_ahead import VerdictEnded
 from fava_tui.ui.views.record_view import RecordView
 from fava_tui.ui.views.view import Row
 from store import DraftChangedError, Grounds, Record, State, StoreError
@@ -77,8 +78,8 @@ class DecidingView(RecordView[Row]):
 
     async def do_approve(self) -> None:
         drafts, session = self.subjects(), self.session
-        earlier, self._approve_pressed_at = self._approve_pressed_at, self.fava.pressed_at
-        if self._approve_pressed_at - earlier < _REPEAT_SECONDS and self.fava.previous_action == "approve":
+        earlier, self._approve_pressed_at = self._approve_pressed_at, self.session.pressed_at
+        if self._approve_pressed_at - earlier < _REPEAT_SECONDS and self.session.previous_action == "approve":
             return
         if _is_request(drafts[0]):
             await self._ask_to_repeal(drafts[0])
@@ -169,16 +170,16 @@ class DecidingView(RecordView[Row]):
         def reviewed(proposal: "Proposal") -> None:
             review = proposal.record.review
             said = f"{review.reviewer_name}: {review.verdict}. {review.reasoning}" if review else ""
-            self.fava.say(proposal.obstacle or said, "caution" if proposal.obstacle else "model")
-            self.fava.store_changed()
+            self.host.say(proposal.obstacle or said, "caution" if proposal.obstacle else "model")
+            self.host.store_changed()
 
-        self.fava.say(f"Asking the model about {held.short_id}...")
+        self.host.say(f"Asking the model about {held.short_id}...")
         self.await_slow(partial(session.live.gate.propose, session.actor, held.id, again=True), reviewed)
 
     def do_promote(self) -> None:
         def promoted(proposal: Record) -> None:
-            self.fava.say(f"✓ The note is in the queue, as {proposal.short_id}.", "good")
-            self.fava.store_changed()
+            self.host.say(f"✓ The note is in the queue, as {proposal.short_id}.", "good")
+            self.host.store_changed()
 
         self.write(partial(self.session.live.memory.promote, self.session.actor, self._subject.id), promoted)
 
@@ -207,24 +208,29 @@ class DecidingView(RecordView[Row]):
     ) -> None:
         """Write a verdict that has no dialog to wait in."""
 
+        def ended() -> None:
+            self.session.type_ahead.unwritten_verdicts -= 1
+            self.app.post_message(VerdictEnded())
+
         def written(outcome: T) -> None:
-            self.fava.verdict_ended(refused=False)
+            ended()
             done(outcome)
 
         def failed(error: StoreError) -> None:
-            self.fava.verdict_ended(refused=True)
+            self.session.type_ahead.refused()
+            ended()
             refused(error)
 
         if not self.warning:
             self.deciding(drafts)
-        self.fava.verdict_begun()
+        self.session.type_ahead.unwritten_verdicts += 1
         self.write(job, written, failed)
 
     def _grant_withdrawal(self, draft: Excerpt) -> None:
         def removed(_: Record) -> None:
-            self.fava.say(f"✓ Removed {draft.short_id}, as was asked. It was not approved.", "good")
+            self.host.say(f"✓ Removed {draft.short_id}, as was asked. It was not approved.", "good")
             self.decided([draft], refused=False)
-            self.fava.store_changed()
+            self.host.store_changed()
 
         job = partial(self.session.live.request_repeal, self.session.actor, draft.id)
         self._decide([draft], job, removed, partial(self._refused, [draft]))
@@ -266,26 +272,26 @@ class DecidingView(RecordView[Row]):
             if records[1:]
             else f"{records[0].short_id}: {shortened(records[0].title, 32)}"
         )
-        self.fava.say(
+        self.host.say(
             Text.assemble((f"✓ {verb} ", "good"), line(what), self.hint("  ", "{undo}", " undoes it"))
         )
         self.decided(drafts, refused=False)
-        self.fava.store_changed()
+        self.host.store_changed()
 
     def _refused(self, drafts: Sequence[Excerpt], error: StoreError) -> None:
-        self.fava.type_ahead.refused()
+        self.session.type_ahead.refused()
         self.decided(drafts, refused=True)
         if isinstance(error, DraftChangedError):
-            self.fava.say(error.message, "danger")
+            self.host.say(error.message, "danger")
             self.reveal_change(next(each for each in drafts if each.id in error.candidates))
             return
-        self.fava.say(f"✗ {error.message}", "danger")
+        self.host.say(f"✗ {error.message}", "danger")
         if self.is_active and self.held:
             self.refusal = error
             self.present()
         else:
-            self.complain(error)
-        self.fava.store_changed()
+            self.show_error(error)
+        self.host.store_changed()
 
 
 def _applies(key: str, record: Excerpt) -> bool:

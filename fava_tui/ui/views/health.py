@@ -70,7 +70,7 @@ class HealthView(View[Topic]):
         )
 
     async def do_open(self) -> None:
-        await self.fava.show_lineage(self.session.record_id)
+        await self.host.show_lineage(self.session.record_id)
 
     async def do_preview_pack(self) -> None:
         store = self.session.store

@@ -10,6 +10,7 @@ from fava_tui.present.lanes import GraphRow
 from fava_tui.present.text import line
 from fava_tui.ui.actions import LINEAGE
 from fava_tui.ui.views.deciding import DecidingView
+from fava_tui.ui.views.view import ViewHost
 from store import NotFoundError
 from store.audit.lineage import Lineage
 from store.base.text import counted
@@ -21,8 +22,8 @@ class LineageView(DecidingView[GraphRow]):
     tab = LINEAGE
     filter_hint = "search this graph; n and N go from match to match"
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, host: ViewHost) -> None:
+        super().__init__(host)
         self._root: str | None = None
         self._go_to_root = False
 
@@ -80,7 +81,7 @@ class LineageView(DecidingView[GraphRow]):
 
     def back_out(self) -> bool:
         if not super().back_out():
-            self.app.call_later(self.fava.show, self.fava.came_from)
+            self.app.call_later(self.host.show, self.session.came_from)
         return True
 
     def why_not(self, action: str) -> str | None:
@@ -120,4 +121,4 @@ class LineageView(DecidingView[GraphRow]):
                 self.list.move_to(at)
                 self.show_selected()
                 return
-        self.fava.say("Nothing in this graph matches.", "caution")
+        self.host.say("Nothing in this graph matches.", "caution")

@@ -13,6 +13,7 @@ from fava_tui.present.text import line
 from fava_tui.ui.actions import QUEUE
 from fava_tui.ui.dialogs.basic import ConfirmDialog
 from fava_tui.ui.views.deciding import DecidingView
+from fava_tui.ui.views.view import ViewHost
 from fava_tui.ui.widgets.line_list import LineList
 from store import Grounds, Record
 from store.base.text import counted
@@ -26,8 +27,8 @@ class QueueView(DecidingView[QueueRow]):
     tab = QUEUE
     filter_hint = "words, trail: agent: state: tag: type: file: batch:, -term to leave out"
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, host: ViewHost) -> None:
+        super().__init__(host)
         self._marked: dict[str, Excerpt] = {}
         # Verdicts that are not yet written. Their rows go at once, so the next key finds the next draft.
         self._in_flight: set[str] = set()
@@ -260,7 +261,7 @@ class QueueView(DecidingView[QueueRow]):
         if self.held and not (self.case and self.case.neighbours):
             self.case = await asyncio.to_thread(self.session.store.desk.case, self.held)
         if not (found := bool(self.held and self.case and self.case.neighbours)):
-            self.fava.say("No approved record is like this draft.", "caution")
+            self.host.say("No approved record is like this draft.", "caution")
         return found
 
     def _twins(self) -> Page:

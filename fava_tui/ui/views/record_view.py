@@ -8,7 +8,7 @@ from fava_tui.present import records
 from fava_tui.present.blocks import Page, notice
 from fava_tui.present.text import line
 from fava_tui.ui.dialogs import pages
-from fava_tui.ui.views.view import Row, View
+from fava_tui.ui.views.view import Row, View, ViewHost
 from store import Record, Store, StoreError
 from store.records.excerpt import Excerpt
 from store.review.queue import Case
@@ -21,8 +21,8 @@ _NEIGHBOURS_AFTER_SECONDS = 0.05
 class RecordView(View[Row]):
     diff_first: ClassVar[bool] = True
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, host: ViewHost) -> None:
+        super().__init__(host)
         # The version on the screen. A newer text takes its place only when the operator asks.
         self.held: Excerpt | None = None
         self.case: Case | None = None
@@ -53,7 +53,7 @@ class RecordView(View[Row]):
 
     @property
     def is_settling(self) -> bool:
-        return self.fava.pressed_at < self._settled_at
+        return self.session.pressed_at < self._settled_at
 
     def unsettle(self) -> None:
         self._settled_at = time.monotonic() + SETTLING_SECONDS
@@ -141,7 +141,7 @@ class RecordView(View[Row]):
 
     def do_whole_text(self) -> None:
         self._compare = not self._compare
-        self.fava.say("Showing the diff, where there is one." if self._compare else "Showing the whole text.")
+        self.host.say("Showing the diff, where there is one." if self._compare else "Showing the whole text.")
         self.present()
 
     def do_copy_id(self) -> None:
@@ -150,13 +150,13 @@ class RecordView(View[Row]):
 
     async def do_open(self) -> None:
         assert self.held is not None
-        await self.fava.show_lineage(self.held.id)
+        await self.host.show_lineage(self.held.id)
 
     def do_versions(self) -> None:
         held, history = self.held, self.session.store.history
         assert held is not None
         side_by_side = self.session.preferences.side_by_side
-        self.fava.open_page(
+        self.host.open_page(
             f"Versions of {held.short_id}", lambda: pages.versions_page(history.texts(held.id), side_by_side)
         )
 

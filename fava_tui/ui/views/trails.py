@@ -13,6 +13,7 @@ from fava_tui.present.blocks import Page
 from fava_tui.ui.actions import TRAILS
 from fava_tui.ui.views.deciding import DecidingView
 from fava_tui.ui.views.trail_tree import Branch, branches, draw_branch
+from fava_tui.ui.views.view import ViewHost
 from fava_tui.ui.widgets.line_list import LineList
 from store import State
 from store.base.text import one_line
@@ -28,8 +29,8 @@ class TrailsView(DecidingView[Excerpt]):
     filter_hint = "words, trail: agent: approver: state: tag: type: file:, -term to leave out"
     diff_first = False
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, host: ViewHost) -> None:
+        super().__init__(host)
         self.trail_list = LineList[Branch]("tree", lambda branch: branch.path, draw_branch)
         self.trail_list.border_title = "Trails"
         self._trails: list[TrailSummary] = []
@@ -162,5 +163,5 @@ class TrailsView(DecidingView[Excerpt]):
         kind = "current" if self._current_only else "found" if self.filter_text else "in all states"
         self.name_list(f"{one_line(self._trail) or 'All trails'} · {found.total:,} {kind}")
         if self.filter_text and (notice := self.session.store.semantic.notice):
-            self.fava.say(notice, "caution")
+            self.host.say(notice, "caution")
         self.rows_arrived()

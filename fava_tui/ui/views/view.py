@@ -1,7 +1,7 @@
 """What every tab has: a list, a detail pane beside or below it, a filter box and the bars."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from rich.text import Text
 from textual import events
@@ -13,12 +13,12 @@ from textual.widgets import Input
 
 from fava_tui.present.blocks import Page, notice
 from fava_tui.present.text import line
-from fava_tui.ui.session import InSession
+from fava_tui.ui.session import ActionRequested, UsesSession
 from fava_tui.ui.widgets.bars import KeyBar, StatusBar, TopBar
-from fava_tui.ui.widgets.document import Document
 from fava_tui.ui.widgets.line_input import LineInput
 from fava_tui.ui.widgets.line_list import LineList
-from store import StoreError
+from fava_tui.ui.widgets.page_pane import PagePane
+from store import Store, StoreError
 from store.base import limits
 
 Row = TypeVar("Row")
@@ -27,15 +27,30 @@ T = TypeVar("T")
 WIDE = 100
 
 
-class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
+class ViewHost(Protocol):
+    """What a tab may ask of the app."""
+
+    views: list["View[Any]"]
+
+    def say(self, message: Text | str, style: str = "muted") -> None: ...
+    def store_changed(self) -> None: ...
+    def remember(self, **choices: object) -> None: ...
+    def travel(self, past: Store | None) -> None: ...
+    def open_page(self, title: str, make: Callable[[], Page]) -> None: ...
+    async def show(self, tab: str) -> None: ...
+    async def show_lineage(self, record_id: str | None) -> None: ...
+
+
+class View(Screen[None], UsesSession, Generic[Row], inherit_bindings=False):
     tab: ClassVar[str]
     filter_hint: ClassVar[str] = ""
     AUTO_FOCUS = ""
 
-    def __init__(self) -> None:
+    def __init__(self, host: ViewHost) -> None:
         super().__init__()
+        self.host = host
         self.list = LineList[Row]("rows", self.key_of, self.draw)
-        self.detail = Document()
+        self.detail = PagePane()
         self.filter_box = LineInput(
             placeholder=self.filter_hint,
             id="filter",
@@ -83,7 +98,7 @@ class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
             yield self.detail
 
     def on_mount(self) -> None:
-        self.fava.views.append(self)
+        self.host.views.append(self)
         self.set_focus(self.list)
         self.fit(self.app.size.width)
 
@@ -147,7 +162,7 @@ class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
     def on_input_changed(self, event: Input.Changed) -> None:
         if event.value != self.filter_text:
             self.filter_text = event.value
-            self.fava.say("")
+            self.host.say("")
             self.filter_changed()
 
     def on_input_submitted(self) -> None:
@@ -157,7 +172,7 @@ class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
     def on_line_list_clicked(self, event: LineList.Clicked) -> None:
         self.moved(event.source)
         if event.twice and event.source is self.list:
-            self.app.call_later(self.fava.perform, "open")
+            self.post_message(ActionRequested("open"))
 
     def filter_changed(self) -> None:
         self.load()
@@ -213,7 +228,7 @@ class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
         self.call_after_refresh(self.set_focus, self.list)
 
     def do_reload(self) -> None:
-        self.fava.store_changed()
+        self.host.store_changed()
 
     def do_filter(self) -> None:
         self.filter_box.display = True
@@ -221,13 +236,13 @@ class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
 
     def do_diff_layout(self) -> None:
         side_by_side = not self.session.preferences.side_by_side
-        self.fava.remember(side_by_side=side_by_side)
-        self.fava.say("Diffs are side by side." if side_by_side else "Diffs are unified.")
+        self.host.remember(side_by_side=side_by_side)
+        self.host.say("Diffs are side by side." if side_by_side else "Diffs are unified.")
         self.show_selected()
 
     def copy(self, text: str) -> None:
         self.app.copy_to_clipboard(text)
-        self.fava.say(f"Copied {text}")
+        self.host.say(f"Copied {text}")
 
     def _rows_refused(self, error: StoreError) -> None:
         if self.filter_text:
@@ -235,4 +250,4 @@ class View(Screen[None], InSession, Generic[Row], inherit_bindings=False):
             self._filter_problem = error
             self.clear_rows()
         else:
-            self.complain(error)
+            self.show_error(error)

@@ -9,16 +9,16 @@ from textual.widget import Widget
 
 from fava_tui.present.text import cell, line, local_time
 from fava_tui.ui.actions import ACTIONS, CONFLICTS, QUEUE, VIEWS
-from fava_tui.ui.session import InSession
+from fava_tui.ui.session import ActionRequested, UsesSession
 from store.base.text import counted
 
 
-class Item(NamedTuple):
+class BarItem(NamedTuple):
     text: Text
     action: str | None = None
 
 
-class Bar(Widget, InSession):
+class Bar(Widget, UsesSession):
     """Items from the left and from the right. A click on one carries out its action."""
 
     ALLOW_SELECT = False
@@ -26,32 +26,32 @@ class Bar(Widget, InSession):
     def __init__(self, view: str) -> None:
         super().__init__()
         self.view = view
-        self._items: list[Item] = []
+        self._items: list[BarItem] = []
 
-    def sides(self, width: int) -> tuple[list[Item], list[Item]]:
+    def sides(self, width: int) -> tuple[list[BarItem], list[BarItem]]:
         raise NotImplementedError
 
     def render_line(self, y: int) -> Strip:
         width = self.size.width
         left, right = self.sides(width)
-        self._items = [*left, Item(Text(" " * (width - _width([*left, *right])))), *right]
+        self._items = [*left, BarItem(Text(" " * (width - _width([*left, *right])))), *right]
         text = Text().join(item.text for item in self._items)
-        return self.session.ink.strip(cell(text, width), width).apply_style(self.rich_style)
+        return self.session.renderer.strip(cell(text, width), width).apply_style(self.rich_style)
 
     async def on_click(self, event: events.Click) -> None:
         for count, item in enumerate(self._items, 1):
             if event.x < _width(self._items[:count]):
                 if item.action:
-                    self.app.call_later(self.fava.perform, item.action)
+                    self.post_message(ActionRequested(item.action))
                 return
 
 
 class TopBar(Bar):
-    def sides(self, width: int) -> tuple[list[Item], list[Item]]:
+    def sides(self, width: int) -> tuple[list[BarItem], list[BarItem]]:
         """The fullest form that fits."""
         status = self._status()
-        brand = Item(Text(" fava-tui  ", "heading"))
-        place = Item(line(f"{self.session.actor.name} · {self.session.live.path.name}", "muted") + "  ")
+        brand = BarItem(Text(" fava-tui  ", "heading"))
+        place = BarItem(line(f"{self.session.actor.name} · {self.session.live.path.name}", "muted") + "  ")
         forms = (
             ([brand, *self._tabs("  ")], [place, *status]),
             ([brand, *self._tabs(" ")], status),
@@ -61,67 +61,71 @@ class TopBar(Bar):
         )
         return next((form for form in forms if _width([*form[0], *form[1]]) <= width), forms[-1])
 
-    def _tabs(self, gap: str, keys: bool = True) -> list[Item]:
-        pulse, tabs = self.fava.pulse, []
-        counts = {QUEUE: pulse.pending, CONFLICTS: pulse.conflicts}
+    def _tabs(self, gap: str, keys: bool = True) -> list[BarItem]:
+        status, tabs = self.session.store_status, []
+        counts = {QUEUE: status.pending, CONFLICTS: status.conflicts}
         for view in VIEWS:
             key = f" {self.session.keys.shown(f'show_{view}')} " if keys else " "
             count = f" ({counts[view]:,})" if counts.get(view) else ""
             if view == self.view:
                 tabs.append(
-                    Item(Text.assemble((f"{key}{view.capitalize()}{count} ", "tab"), gap[1:]), f"show_{view}")
+                    BarItem(
+                        Text.assemble((f"{key}{view.capitalize()}{count} ", "tab"), gap[1:]), f"show_{view}"
+                    )
                 )
-            elif view != CONFLICTS or pulse.conflicts:
+            elif view != CONFLICTS or status.conflicts:
                 tabs.append(
-                    Item(
+                    BarItem(
                         Text.assemble((key, "muted"), view.capitalize(), (count, "caution"), gap),
                         f"show_{view}",
                     )
                 )
         return tabs
 
-    def _status(self) -> list[Item]:
+    def _status(self) -> list[BarItem]:
         session = self.session
-        if self.fava.pulse.frozen_at:
-            return [Item(Text(f" AS OF {local_time(self.fava.pulse.frozen_at)} ", "badge"), "back")]
+        if self.session.store_status.frozen_at:
+            return [
+                BarItem(Text(f" AS OF {local_time(self.session.store_status.frozen_at)} ", "badge"), "back")
+            ]
         if session.live.read_only:
-            return [Item(Text(" READ-ONLY ", "badge"))]
+            return [BarItem(Text(" READ-ONLY ", "badge"))]
         if session.server is None:
-            return [Item(Text("○ MCP off ", "muted"))]
+            return [BarItem(Text("○ MCP off ", "muted"))]
         if session.server.url:
             address = session.server.url.removeprefix("http://").removesuffix("/mcp")
-            return [Item(Text.assemble(("● ", "good"), f"MCP {address} "), "show_agents")]
+            return [BarItem(Text.assemble(("● ", "good"), f"MCP {address} "), "show_agents")]
         if session.server.failure:
             cause = "port in use" if "in use" in session.server.failure else "stopped"
-            return [Item(Text(f"✗ MCP {cause} ", "danger"), "restart_server")]
-        return [Item(Text("◌ MCP starting ", "caution"))]
+            return [BarItem(Text(f"✗ MCP {cause} ", "danger"), "restart_server")]
+        return [BarItem(Text("◌ MCP starting ", "caution"))]
 
 
 class StatusBar(Bar):
-    def sides(self, width: int) -> tuple[list[Item], list[Item]]:
-        pulse, key, right = self.fava.pulse, self.session.keys.shown, []
-        if pulse.why_proposals_wait:
-            right.append(Item(Text(f" ▲ review is held ({key('doctor')}) ", "caution"), "doctor"))
-        if pulse.damaged:
+    def sides(self, width: int) -> tuple[list[BarItem], list[BarItem]]:
+        status, key, right = self.session.store_status, self.session.keys.shown, []
+        if status.why_proposals_wait:
+            right.append(BarItem(Text(f" ▲ review is held ({key('doctor')}) ", "caution"), "doctor"))
+        if status.damaged:
             right.append(
-                Item(
-                    Text(f" ▲ {counted(pulse.damaged, 'damaged file')} ({key('damaged')}) ", "danger"),
+                BarItem(
+                    Text(f" ▲ {counted(status.damaged, 'damaged file')} ({key('damaged')}) ", "danger"),
                     "damaged",
                 )
             )
-        if standing := pulse.standing:
+        if standing := status.standing:
             told = line(
                 f"{standing.remote} ↑{standing.ahead} ↓{standing.behind}",
                 "caution" if any(standing[2:]) else "muted",
             )
-            right.append(Item(Text.assemble(" ", told, " "), "sync"))
-        return [Item(cell(Text.assemble(" ", self.fava.status), width - _width(right)))], right
+            right.append(BarItem(Text.assemble(" ", told, " "), "sync"))
+        return [BarItem(cell(Text.assemble(" ", self.session.message), width - _width(right)))], right
 
 
 class KeyBar(Bar):
-    def sides(self, width: int) -> tuple[list[Item], list[Item]]:
+    def sides(self, width: int) -> tuple[list[BarItem], list[BarItem]]:
         always = [self._hint("help"), self._hint("quit")]
-        hints: list[Item] = []
+        hints: list[BarItem] = []
         for action in ACTIONS.values():
             if self.view in action.footer and not (action.writes and self.session.store.read_only):
                 hints.append(self._hint(action.name))
@@ -129,11 +133,11 @@ class KeyBar(Bar):
             hints.pop()
         return hints, always
 
-    def _hint(self, name: str) -> Item:
-        return Item(
+    def _hint(self, name: str) -> BarItem:
+        return BarItem(
             Text.assemble(" ", (self.session.keys.shown(name), "key"), f" {ACTIONS[name].label} "), name
         )
 
 
-def _width(items: list[Item]) -> int:
+def _width(items: list[BarItem]) -> int:
     return sum(item.text.cell_len for item in items)

@@ -89,21 +89,25 @@ class LineList(Pane, Generic[Row], can_focus=True, inherit_bindings=False):
 
     def render_line(self, y: int) -> Strip:
         index, line = divmod(y + self.scroll_offset.y, self._row_height)
-        width, ink = self.scrollable_content_region.width, self.session.ink
+        width, renderer = self.scrollable_content_region.width, self.session.renderer
         if index >= len(self.rows):
             return Strip.blank(width, self.ground)
         if (index, width) not in self._drawn:
             if len(self._drawn) > 500:
                 self._drawn.clear()
             room = max(width - _GUTTER, 8)
-            self._drawn[index, width] = [ink.strip(text, room) for text in self._draw(self.rows[index], room)]
+            self._drawn[index, width] = [
+                renderer.strip(text, room) for text in self._draw(self.rows[index], room)
+            ]
         selected = self.shows_cursor and index == self.cursor
         marked = line == 0 and self.is_marked(self.rows[index])
         gutter = Text.assemble(("▌" if selected else " ", "key"), ("✓" if marked else " ", "key"))
         style = self.ground
         if selected:
-            style += ink.cursor if self.has_focus else ink.resting_cursor
-        return Strip.join([ink.strip(gutter, _GUTTER), self._drawn[index, width][line]]).apply_style(style)
+            style += renderer.cursor if self.has_focus else renderer.resting_cursor
+        return Strip.join([renderer.strip(gutter, _GUTTER), self._drawn[index, width][line]]).apply_style(
+            style
+        )
 
     def watch_scroll_y(self, old_value: float, new_value: float) -> None:
         super().watch_scroll_y(old_value, new_value)

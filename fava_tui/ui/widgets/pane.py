@@ -5,10 +5,10 @@ from textual.geometry import Region
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
-from fava_tui.ui.session import InSession
+from fava_tui.ui.session import UsesSession
 
 
-class Pane(ScrollView, InSession):
+class Pane(ScrollView, UsesSession):
     ALLOW_SELECT = False
     ground = Style()
 

@@ -14,7 +14,7 @@ from store.base.text import counted, one_line
 _ROOM_FOR_SPACING = 32
 
 
-class Document(Pane, can_focus=False):
+class PagePane(Pane, can_focus=False):
     def __init__(self, name: str = "detail", classes: str = "pane") -> None:
         super().__init__(id=name, classes=classes)
         self._page: Page | None = None
@@ -32,7 +32,7 @@ class Document(Pane, can_focus=False):
         self._width = self.scrollable_content_region.width
         if self._width and self._page is not None:
             page = spaced(self._page) if self.app.size.height >= _ROOM_FOR_SPACING else self._page
-            self.fetch("layout", partial(self.session.ink.lay_out, page, self._width), self._laid_out)
+            self.fetch("layout", partial(self.session.renderer.lay_out, page, self._width), self._laid_out)
 
     def scroll_by_half_pages(self, count: int) -> None:
         self.scroll_by_lines(count * max(self.size.height // 2, 1))
