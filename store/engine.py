@@ -4,7 +4,7 @@ import tempfile
 from collections.abc import Callable
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from store.base.actors import Actor
 from store.base.progress import Progress
@@ -19,14 +19,14 @@ from store.index.database import writable_folder
 from store.index.history_index import HistoryIndex
 from store.index.loader import RecordLoader
 from store.index.record_index import RecordIndex
-from store.index.signature_check import SignatureCheck, Signers, are_required
+from store.index.signature_check import SignatureCheck, Signers
 from store.index.snapshot import Snapshot
 from store.records.operation import Action, Message
 from store.semantic.service import Semantic
-from store.settings.config import DISPUTED_FILES, committed_settings, layout_of
-from store.settings.machine import machine_settings
+from store.settings.config import DISPUTED_FILES
 from store.settings.projects import Projects
 from store.settings.trust import Trust
+from store.settings.values import Settings
 from store.usage.log import UsageLog
 
 T = TypeVar("T")
@@ -43,7 +43,7 @@ _REJOINING = Message(action=Action.MERGE, subject="Keep the commit that an amend
 
 
 class Engine:
-    """With `pinned`, a read-only view of that commit, which keeps its indexes in a scratch folder."""
+    """With `pinned`, it is a read-only view of that commit, and keeps its indexes in a scratch folder."""
 
     def __init__(
         self,
@@ -65,7 +65,7 @@ class Engine:
         self._stale = StaleCommits(repository, Messages(str(_RESTORATION), str(_REJOINING)))
         # Who last wrote through this engine, until the write has been offered to the remote.
         self.unpublished_by: Actor | None = None
-        self.layout = layout_of(repository, committed_settings(repository, self.tip()))
+        self.layout = self.settings().layout()
         self.loader = RecordLoader(repository, self.layout)
         self._scratch = tempfile.TemporaryDirectory(prefix="fava-tui-") if pinned else None
         folder = Path(self._scratch.name) if self._scratch else writable_folder(repository.cache_dir)
@@ -107,23 +107,20 @@ class Engine:
             "The store's HEAD has no commit.", "Check out the branch that holds the records."
         )
 
-    def settings(self) -> dict[str, Any]:
-        """The store's `config.yaml` at the tip."""
-        return committed_settings(self.repository, self.tip())
-
-    def machine_settings(self) -> dict[str, Any]:
-        return {} if self._is_demo else machine_settings()
+    def settings(self) -> Settings:
+        """The settings at the tip. No file is read until a key is asked for."""
+        return Settings(self.repository, self.tip(), ignores_machine=self._is_demo)
 
     def has_disputed_settings(self) -> bool:
         return self.repository.exists_at(self.tip(), DISPUTED_FILES)
 
     def signers(self) -> Signers:
-        return Signers.configured(self.repository, self.machine_settings())
+        return Signers.configured(self.settings())
 
     def signing_key(self, actor: Actor) -> str | None:
         """An operator signs with Git's own key, and a model with one that this machine gives it."""
         if actor.role == "reviewer":
-            return str(self.machine_settings().get("reviewer_signing_key") or "") or None
+            return self.settings().reviewer_signing_key
         return signing.operators_key(self.repository) if actor.operator and not self._is_demo else None
 
     def approvals_count(self, actor: Actor) -> bool:
@@ -137,7 +134,7 @@ class Engine:
             self.progress(task, done, total)
 
     def at(self, commit: str) -> "Engine":
-        """Starts from copies of the present indexes, so only what has changed since is read again."""
+        """A view of an earlier commit. It starts from copies of the indexes, so only changes are read."""
         past = Engine(self.repository, pinned=commit, progress=self.progress)
         self.records.database.copy_to(past.records.database)
         self.history.database.copy_to(past.history.database)
@@ -162,4 +159,4 @@ class Engine:
             self._scratch.cleanup()
 
     def _signed(self) -> Signed | None:
-        return Signed(self.signature_check, self.signers()) if are_required(self.machine_settings()) else None
+        return Signed(self.signature_check, self.signers()) if self.settings().requires_signatures else None

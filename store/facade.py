@@ -156,7 +156,7 @@ class Store(Capabilities):
         """Settings of the store, its trails, this machine or the project that have no effect as written."""
         from store.health.settings_check import problems
 
-        return problems(self._engine)
+        return problems(self._engine.settings(), self._engine.layout)
 
     def plan_purge(self, record_id: str) -> "PurgePlan":
         from store.federation.purge_plan import plan

@@ -8,7 +8,7 @@ from typing import Any
 
 from fava_tui.ui.keymap import Keymap
 from store.base.files import replace_file
-from store.settings.machine import machine_settings
+from store.settings.values import MachineSettings
 
 _STOCK_REASONS = (
     "Not lasting: this is about one task or one moment.",
@@ -21,13 +21,11 @@ _STOCK_REASONS = (
 
 class Preferences:
     def __init__(self) -> None:
-        settings = machine_settings()
-        self.keymap = Keymap(settings.get("keys"))
-        self.mouse = settings.get("mouse") is not False
-        interval = settings.get("sync_interval_secs", 0)
-        self.sync_interval = max(float(interval), 0) if isinstance(interval, int | float) else 0
-        reasons = settings.get("rejection_reasons") or _STOCK_REASONS
-        self.rejection_reasons = [str(each) for each in ([reasons] if isinstance(reasons, str) else reasons)]
+        settings = MachineSettings()
+        self.keymap = Keymap(settings.key_bindings)
+        self.mouse = settings.mouse
+        self.sync_interval = settings.sync_interval
+        self.rejection_reasons = settings.rejection_reasons or _STOCK_REASONS
         # Apart from the settings file, so that the app never rewrites what a person wrote there.
         self._file = (
             Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "fava-tui/app.json"

@@ -51,7 +51,7 @@ class Sync:
 
     @property
     def is_immediate(self) -> bool:
-        return str(self._engine.settings().get("push_strategy")).strip().lower() == "immediate"
+        return self._engine.settings().pushes_at_once
 
     def standing(self) -> Standing | None:
         """`None` without a remote."""
@@ -148,5 +148,4 @@ class Sync:
         return count
 
     def _timeout(self, default: float) -> float:
-        stated = self._engine.machine_settings().get("sync_timeout_secs")
-        return float(stated) if isinstance(stated, int | float) and stated > 0 else default
+        return self._engine.settings().sync_timeout or default

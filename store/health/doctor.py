@@ -12,11 +12,11 @@ from store.federation.sync import Sync
 from store.git import fava_trails, program
 from store.health import settings_check
 from store.index.selection import Selection
+from store.records.layout import Layout
 from store.records.record import State
 from store.review.gate import Gate
-from store.review.policy import GateSettings
 from store.rules.visibility import EVERYTHING
-from store.settings.projects import find_project
+from store.settings.values import Settings
 
 
 class Check(NamedTuple):
@@ -29,9 +29,10 @@ Findings = Iterator[tuple[bool, str]]
 
 
 def examine(engine: Engine, gate: Gate, sync: Sync, conflicts: Conflicts) -> Iterator[Check]:
+    settings = engine.settings()
     subjects: dict[str, Callable[[], Findings]] = {
         "store": lambda: _store(engine),
-        "settings": lambda: _settings(engine),
+        "settings": lambda: _settings(settings, engine.layout),
         "index": lambda: _index(engine),
         "remote": lambda: _remote(engine, sync, conflicts),
         "reviewer": lambda: _reviewer(engine, gate),
@@ -42,7 +43,9 @@ def examine(engine: Engine, gate: Gate, sync: Sync, conflicts: Conflicts) -> Ite
         ),
         "signing": lambda: _signing(engine),
         "search": lambda: iter([(True, engine.semantic.describe())]),
-        "project": lambda: iter([(True, f"trail {find_project().trail or 'not set; see `fava-tui init`'}")]),
+        "project": lambda: iter(
+            [(True, f"trail {settings.project.trail or 'not set; see `fava-tui init`'}")]
+        ),
     }
     said = set()
     for subject, findings in subjects.items():
@@ -64,8 +67,8 @@ def _store(engine: Engine) -> Findings:
         yield False, str(error)
 
 
-def _settings(engine: Engine) -> Findings:
-    problems = settings_check.problems(engine)
+def _settings(settings: Settings, layout: Layout) -> Findings:
+    problems = settings_check.problems(settings, layout)
     yield from ((False, problem) for problem in problems)
     if not problems:
         yield True, "all are known"
@@ -78,7 +81,7 @@ def _index(engine: Engine) -> Findings:
 
 
 def _remote(engine: Engine, sync: Sync, conflicts: Conflicts) -> Findings:
-    strategy = engine.settings().get("push_strategy") or "manual"
+    strategy = engine.settings().push_strategy or "manual"
     if standing := sync.standing():
         yield (
             True,
@@ -92,7 +95,7 @@ def _remote(engine: Engine, sync: Sync, conflicts: Conflicts) -> Findings:
 
 
 def _reviewer(engine: Engine, gate: Gate) -> Findings:
-    yield True, f"default policy {GateSettings.read(engine).default_policy}"
+    yield True, f"default policy {engine.settings().default_policy}"
     reviewers = gate.reviewers()
     if not reviewers:
         yield True, "destination an operator (operator_human); nothing is sent to a model"

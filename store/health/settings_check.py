@@ -6,60 +6,32 @@ from functools import partial
 from typing import Any
 
 from store.base.text import one_line, quoted
-from store.engine import Engine
 from store.errors import StoreError
 from store.git.repository import Repository
 from store.records.layout import NOTES, Layout
-from store.review.policy import Policy
 from store.settings import machine
 from store.settings.config import CONFIG_FILE, committed_settings
-from store.settings.projects import PROJECT_FILE, find_project, own_settings
+from store.settings.keys import Home, Key
+from store.settings.projects import PROJECT_FILE, own_settings
+from store.settings.values import Settings, keys_in
 
-_REVIEWER = {
-    "trust_gate",
-    "trust_gate_api_base",
-    "trust_gate_api_key_env",
-    "trust_gate_api_key_file",
-    "trust_gate_context",
-    "trust_gate_decisions_config",
-    "trust_gate_extra_body",
-    "trust_gate_model",
-    "trust_gate_provider",
-    "trust_gate_timeout_secs",
-}
-_STORE, _MACHINE = f"the store's {CONFIG_FILE}", f"this machine's fava-tui/{CONFIG_FILE}"
-_TRAIL, _PROJECT = f"a trail's {PROJECT_FILE}", f"a code project's {PROJECT_FILE}"
-# With those that only FAVA Trails reads, since it shares these files.
-_KEYS = {
-    _STORE: _REVIEWER
-    | {"trails_dir", "push_strategy", "hooks", "notes", "openrouter_api_key_env"}
-    | {"remote_url", "tool_timeout_secs", "trails"},
-    _MACHINE: _REVIEWER
-    | {"keys", "mouse", "rejection_reasons", "embedding", "openrouter_api_key_env"}
-    | {"sync_interval_secs", "sync_timeout_secs"}
-    | {"require_signed_approvals", "allowed_signers", "reviewer_signing_key"},
-    _TRAIL: {"name", "trust_gate_policy"}
-    | {"gc_interval_snapshots", "gc_interval_seconds", "default_namespace", "stale_draft_days"},
-    _PROJECT: {"scope"},
-}
-_DECISIONS_KEYS = ("trust_gate_noul_question", "trust_gate_noul_threshold")
-_POLICIES = tuple(Policy)
-_CHOICES = {"trust_gate": _POLICIES, "trust_gate_policy": _POLICIES, "push_strategy": ("manual", "immediate")}
-# These are compared as they are, with no regard for another letter case.
-_EXACT_CHOICES = {"notes": ("shared", "private"), "mouse": (True, False), "trust_gate_context": (True, False)}
+Keys = Mapping[str, Key[Any]]
+
+_KEYS = {home: keys_in(home) for home in Home}
+_FROM_FAVA_TRAILS = {name: key for name, key in _KEYS[Home.MACHINE].items() if machine.is_shared(name)}
 
 
-def problems(engine: Engine) -> list[str]:
-    repository, tip, folder = engine.repository, engine.tip(), engine.layout.trails_dir
+def problems(settings: Settings, layout: Layout) -> list[str]:
+    repository, tip, folder = settings.repository, str(settings.commit), layout.trails_dir
     ours, theirs = machine.settings_files()
-    project_file = find_project().root / PROJECT_FILE
+    project_file = settings.project.root / PROJECT_FILE
     committed = partial(committed_settings, repository, tip)
     found = [
-        *_in_file(CONFIG_FILE, committed, _KEYS[_STORE]),
+        *_in_file(CONFIG_FILE, committed, _KEYS[Home.STORE]),
         *_trails_elsewhere(repository, tip, folder),
-        *_in_file(ours, partial(machine.read, ours), _KEYS[_MACHINE]),
-        *_in_file(theirs, partial(machine.read, theirs), _REVIEWER),
-        *_in_file(project_file, partial(own_settings, project_file), _KEYS[_PROJECT]),
+        *_in_file(ours, partial(machine.read, ours), _KEYS[Home.MACHINE]),
+        *_in_file(theirs, partial(machine.read, theirs), _FROM_FAVA_TRAILS),
+        *_in_file(project_file, partial(own_settings, project_file), _KEYS[Home.PROJECT]),
         *_misnamed("", repository.names_in(tip, ""), CONFIG_FILE),
         *_misnamed(f"{ours.parent}/", [file.name for file in ours.parent.glob("*")], CONFIG_FILE),
     ]
@@ -67,28 +39,26 @@ def problems(engine: Engine) -> list[str]:
         path = f"{trail_folder}/{PROJECT_FILE}"
         found += _misnamed(f"{trail_folder}/", names, PROJECT_FILE)
         if PROJECT_FILE in names:
-            found += _in_file(path, partial(committed, path), _KEYS[_TRAIL])
+            found += _in_file(path, partial(committed, path), _KEYS[Home.TRAIL])
     return list(map(one_line, found))
 
 
-def _in_file(file: object, read: Callable[[], Mapping[str, Any]], known: Collection[str]) -> Iterator[str]:
+def _in_file(file: object, read: Callable[[], Mapping[str, Any]], known: Keys) -> Iterator[str]:
     try:
         settings = read()
     except StoreError as error:
         yield str(error)
         return
-    for key, value in settings.items():
+    for name, value in settings.items():
         if value in (None, "", [], {}):
             continue
-        if key not in known:
-            yield _unknown(file, key, known)
-        elif key in _CHOICES and str(value).strip().lower() not in _CHOICES[key]:
-            yield f"{key} in {file} is {quoted(str(value))}, but must be {' or '.join(_CHOICES[key])}."
-        elif key in _EXACT_CHOICES and value not in _EXACT_CHOICES[key]:
-            choices = " or ".join(map(str, _EXACT_CHOICES[key])).lower()
-            yield f"{key} in {file} is {quoted(str(value))}, but must be {choices}."
-        elif key == "trust_gate_decisions_config" and isinstance(value, dict):
-            yield from _in_file(f"{key} of {file}", value.copy, _DECISIONS_KEYS)
+        if (key := known.get(name)) is None:
+            yield _unknown(file, name, known)
+        elif key.choices and (str(value).strip().lower() if key.any_case else value) not in key.choices:
+            choices = " or ".join(map(str, key.choices)).lower()
+            yield f"{name} in {file} is {quoted(str(value))}, but must be {choices}."
+        elif key.parts and isinstance(value, dict):
+            yield from _in_file(f"{name} of {file}", value.copy, {part.name: part for part in key.parts})
 
 
 def _unknown(file: object, key: str, known: Collection[str]) -> str:
@@ -119,7 +89,7 @@ def _misnamed(folder: str, names: Collection[str], right: str) -> Iterator[str]:
 
 
 def _trails_elsewhere(repository: Repository, tip: str, folder: str) -> Iterator[str]:
-    """It is still named after an agent's first save has made the misspelt folder."""
+    """Reports a misspelt `trails_dir`, even after an agent's first save has made that folder."""
     default = Layout().trails_dir
     is_missing = not repository.exists_at(tip, folder)
     said = f"trails_dir (or FAVA_TRAILS_DIR) names {quoted(folder)}"

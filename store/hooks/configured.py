@@ -13,8 +13,9 @@ from store.git.repository import Blob
 from store.hooks.entries import UNTRUSTED, Entry, HookError, read_entries
 from store.hooks.guarding import RecallGuards, guards_recall, with_recall
 from store.hooks.sources import Sources, sources_of
-from store.settings.config import CONFIG_FILE, committed_settings
+from store.settings.config import CONFIG_FILE
 from store.settings.trust import TrustRequest
+from store.settings.values import Settings
 
 
 class Member(NamedTuple):
@@ -97,7 +98,7 @@ def _recall_guards(engine: Engine, members: list[Member], trust_request: TrustRe
 
 def _entries(engine: Engine, commit: str) -> list[Entry]:
     try:
-        return read_entries(committed_settings(engine.repository, commit).get("hooks"))
+        return read_entries(Settings(engine.repository, commit).hooks)
     except InvalidInputError as error:
         # There is no telling whether a closed hook was meant to guard writes.
         return [Entry(name="list", closed=True).failing(error.message.rstrip("."))]

@@ -1,13 +1,12 @@
-"""Which approvals a signature vouches for, on a machine that asks."""
+"""Checking which approvals have an allowed signature, on a machine that requires one."""
 
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from pathlib import Path
-from typing import Any
 
 from store.base.progress import Progress
 from store.errors import InvalidInputError
@@ -19,6 +18,7 @@ from store.index.database import Connection, Database
 from store.index.history_index import Criteria, HistoryIndex, Replayed
 from store.records.operation import GOING_BACK, Action
 from store.records.record import Record, Status
+from store.settings.values import Settings
 
 _SCHEMA = "CREATE TABLE signatures (id TEXT, signers TEXT, signer TEXT, key TEXT, PRIMARY KEY (id, signers));"
 _BATCH = 50
@@ -33,27 +33,19 @@ class SignedState(Enum):
 Judge = Callable[[Record], SignedState]
 
 
-def are_required(machine: Mapping[str, Any]) -> bool:
-    """Anything but a plain no counts as yes, so that a mistyped value fails closed."""
-    return machine.get("require_signed_approvals") not in (None, False)
-
-
 @dataclass(frozen=True, slots=True)
 class Signers:
-    """From this machine's settings alone, so that no pushed commit can change or drop the requirement."""
+    """The allowed-signers file. Only this machine names it, so that no pushed commit can change it."""
 
     file: Path | None
     fingerprint: str
 
     @classmethod
-    def configured(cls, repository: Repository, machine: Mapping[str, Any]) -> "Signers":
-        required = are_required(machine)
-        named = machine.get("allowed_signers") or repository.setting("gpg.ssh.allowedSignersFile")
-        file = (
-            ((repository.work_dir or repository.git_dir) / Path(str(named)).expanduser()).resolve()
-            if named
-            else None
-        )
+    def configured(cls, settings: Settings) -> "Signers":
+        repository, required = settings.repository, settings.requires_signatures
+        named = settings.allowed_signers or repository.setting("gpg.ssh.allowedSignersFile")
+        root = repository.work_dir or repository.git_dir
+        file = (root / Path(named).expanduser()).resolve() if named else None
         if file and not file.is_file():
             file = None
         synced = file and repository.work_dir and file.is_relative_to(repository.work_dir.resolve())
@@ -77,7 +69,7 @@ class SignatureCheck:
         self._progress = progress
 
     def signatures(self, commits: Collection[str], signers: Signers) -> dict[str, Signature]:
-        """An unsigned commit has no entry. One that a purge rewrote has the signature of that purge."""
+        """The signatures of the signed commits. A commit that a purge rewrote has that purge's signature."""
         found = self._own_signatures(commits, signers)
         if len(found) < len(commits) and self._repository.exists_at(self._repository.head(), PURGE_MARKS):
             purges = self._history.read(
@@ -95,7 +87,10 @@ class SignatureCheck:
         return self.database.use(lambda db: self._checked(db, signed, signers)) if signed else {}
 
     def touched_between(self, old: str, new: str) -> set[str]:
-        """Files are not enough: a signed repeal and a forged restoration leave one as it was."""
+        """The ids of records that any commit in between changed.
+
+        Comparing files is not enough: a signed repeal and a forged restoration leave a file as it was.
+        """
         commits = self._repository.commits_between(old, new) + self._repository.commits_between(new, old)
         return self._history.read(lambda timeline: timeline.ids_changed_by(commits))
 

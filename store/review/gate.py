@@ -11,13 +11,15 @@ from store.hooks.pipeline import Hooks, Outcome
 from store.records.operation import Action
 from store.records.record import Record, State
 from store.review import model_review
-from store.review.policy import GateSettings, Policy
+from store.review.policy import TrailPolicies
 from store.review.reviewer import HUMAN_EGRESS, Reviewer, configured_reviewer
 from store.rules import transitions
 from store.rules.intake import Details
 from store.rules.transitions import Step
 from store.serving.recall import Query, Recalled, recall
+from store.settings.keys import Policy
 from store.settings.trust import TrustRequest
+from store.settings.values import Settings
 from store.usage.log import RECALL, Served
 from store.writing import authoring, verdicts
 from store.writing.authoring import Amendment, Saved
@@ -155,8 +157,9 @@ class Gate:
 
     def reviewers(self) -> list[Reviewer]:
         """The model that this store's trails would call, under each policy that calls one."""
-        settings = GateSettings.read(self._engine)
-        stated = filter(None, map(settings.trails.stated, settings.trails.below("")))
+        settings = self._engine.settings()
+        trails = TrailPolicies.of(settings, self._engine.layout)
+        stated = filter(None, map(trails.stated, trails.below("")))
         policies = dict.fromkeys([settings.default_policy, *stated])
         return [configured_reviewer(settings, policy) for policy in policies if policy is not Policy.HUMAN]
 
@@ -205,14 +208,15 @@ class Gate:
 
     def _goes_to_a_model(self, record: Record) -> bool:
         with contextlib.suppress(InvalidInputError):
-            return self._policy(GateSettings.read(self._engine), record) is not Policy.HUMAN
+            return self._policy(self._engine.settings(), record) is not Policy.HUMAN
         return False
 
-    def _policy(self, settings: GateSettings, record: Record) -> Policy:
-        return self._engine.read(lambda snapshot: model_review.policy_for(settings, snapshot, record))
+    def _policy(self, settings: Settings, record: Record) -> Policy:
+        trails = TrailPolicies.of(settings, self._engine.layout)
+        return self._engine.read(lambda snapshot: model_review.policy_for(trails, snapshot, record))
 
     def _review(self, proposal: Proposal, again: bool) -> Proposal:
-        record, settings = proposal.record, GateSettings.read(self._engine)
+        record, settings = proposal.record, self._engine.settings()
         try:
             policy = self._policy(settings, record)
             reviewer = None if policy is Policy.HUMAN else configured_reviewer(settings, policy)
@@ -223,7 +227,8 @@ class Gate:
         if reviewer is None:
             return proposal._replace(obstacle="No model reviews this trail.") if again else proposal
         if again or not _is_advised(record):
-            record = model_review.review(self._engine, settings, reviewer, record)
+            trails = TrailPolicies.of(settings, self._engine.layout)
+            record = model_review.review(self._engine, trails, reviewer, record)
         return Proposal(record, reviewer.egress)
 
     def _obstacle(self, reviewer: Reviewer | None) -> str | None:

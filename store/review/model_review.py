@@ -13,10 +13,12 @@ from store.records.operation import Action
 from store.records.record import MODEL, Pointer, Record, Review, Status, Verdict
 from store.records.reviews import with_review
 from store.review import wire
-from store.review.policy import GateSettings, Policy
+from store.review.policy import TrailPolicies
 from store.review.reviewer import Reviewer
 from store.review.submission import Submission, default_rubric
 from store.rules.visibility import CURRENT
+from store.semantic.service import Semantic
+from store.settings.keys import Policy
 from store.writing import succession, verdicts
 from store.writing.transaction import Transaction, transact
 from store.writing.withdrawn import was_withdrawn
@@ -31,32 +33,34 @@ class _Model(Actor):
         return "reviewer"
 
 
-def policy_for(settings: GateSettings, snapshot: Snapshot, record: Record) -> Policy:
-    return settings.trails.required_for(record, filter(None, map(snapshot.at, record.predecessors)))
+def policy_for(policies: TrailPolicies, snapshot: Snapshot, record: Record) -> Policy:
+    return policies.required_for(record, filter(None, map(snapshot.at, record.predecessors)))
 
 
-def review(engine: Engine, settings: GateSettings, reviewer: Reviewer, record: Record) -> Record:
+def review(engine: Engine, policies: TrailPolicies, reviewer: Reviewer, record: Record) -> Record:
     """No lock is held while the model is asked, so the draft is checked again afterwards."""
-    submission = engine.read(lambda snapshot: _submission(settings, snapshot, reviewer, record))
+    submission = engine.read(
+        lambda snapshot: _submission(engine.semantic, policies, snapshot, reviewer, record)
+    )
     opinion = wire.ask(reviewer, submission)
     name = one_line(reviewer.model).replace("<", "").replace(">", "")[:100].strip()
     return transact(engine, _Model(name or "model"), lambda work: _store(work, reviewer, record, opinion))
 
 
-def _submission(settings: GateSettings, snapshot: Snapshot, reviewer: Reviewer, record: Record) -> Submission:
+def _submission(
+    semantic: Semantic, policies: TrailPolicies, snapshot: Snapshot, reviewer: Reviewer, record: Record
+) -> Submission:
     predecessors = list(filter(None, map(snapshot.at, record.predecessors)))
     # A move to a trail with a laxer rubric must still satisfy the one that the record came from.
     rubrics = dict.fromkeys(
-        settings.trails.rubric(each.trail) or default_rubric() for each in (record, *predecessors)
+        policies.rubric(each.trail) or default_rubric() for each in (record, *predecessors)
     )
     submission = Submission(rubric="\n\n".join(rubrics), candidate=record)
     if not reviewer.sends_context:
         return submission
-    similar = settings.engine.semantic.most_like(snapshot, record, Selection(CURRENT), 3 * _NEIGHBOURS)
+    similar = semantic.most_like(snapshot, record, Selection(CURRENT), 3 * _NEIGHBOURS)
     # What only people review is never sent to a model, even as context.
-    sendable = [
-        each.record for each in similar if settings.trails.of_trail(each.record.trail) is not Policy.HUMAN
-    ]
+    sendable = [each.record for each in similar if policies.of_trail(each.record.trail) is not Policy.HUMAN]
     neighbours = [each for each in sendable if each not in predecessors][:_NEIGHBOURS]
     return replace(submission, predecessors=predecessors, reason=record.reason, neighbours=neighbours)
 
@@ -102,7 +106,8 @@ def _why_a_person_decides(
     transaction: Transaction, reviewer: Reviewer, record: Record, opinion: wire.Opinion
 ) -> str | None:
     # Asked again, since a sync may have changed the policy while the model was thinking.
-    required = policy_for(GateSettings.read(transaction.engine), transaction.snapshot, record)
+    policies = TrailPolicies.of(transaction.engine.settings(), transaction.engine.layout)
+    required = policy_for(policies, transaction.snapshot, record)
     if reviewer.policy.needs_a_person or required.needs_a_person:
         return "In this trail a model advises and a person decides."
     return next(_limits_on_models(transaction, record), None) if opinion.verdict is Verdict.APPROVE else None

@@ -1,64 +1,20 @@
 """Who reviews a proposal, by the settings of the trail, this machine and the repository."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import Any
 
 from store.base import trails
-from store.base.text import decoded, quoted
-from store.engine import Engine
+from store.base.text import decoded
 from store.errors import InvalidInputError
 from store.git.repository import Repository
 from store.records.binding import Kind
 from store.records.layout import NAMESPACES, NOTES, RUBRIC_FILE, THOUGHTS, Layout
 from store.records.record import Record
 from store.settings.config import committed_settings
+from store.settings.keys import TRAIL_POLICY, Policy
+from store.settings.values import Settings
 
 _TRAIL_FILE = ".fava-trails.yaml"
-
-
-class Policy(StrEnum):
-    """Strictest first."""
-
-    HUMAN = "human"
-    ASSISTED = "assisted"
-    DECISIONS = "decisions"
-    CHAT = "llm-oneshot"
-
-    @property
-    def needs_a_person(self) -> bool:
-        return self in (Policy.HUMAN, Policy.ASSISTED)
-
-
-@dataclass(frozen=True, slots=True)
-class GateSettings:
-    """As of one commit. The machine's value for a key replaces the repository's."""
-
-    engine: Engine
-    commit: str
-    machine: Mapping[str, Any]
-    repository: Mapping[str, Any]
-
-    @classmethod
-    def read(cls, engine: Engine) -> "GateSettings":
-        commit = engine.tip()
-        return cls(engine, commit, engine.machine_settings(), committed_settings(engine.repository, commit))
-
-    def get(self, key: str, default: Any = None) -> Any:
-        value = self.machine.get(key, self.repository.get(key))
-        return default if value is None else value
-
-    def is_from_repository(self, key: str) -> bool:
-        return key not in self.machine and self.repository.get(key) not in (None, {})
-
-    @property
-    def default_policy(self) -> Policy:
-        return _policy(self.get("trust_gate", Policy.HUMAN), "trust_gate")
-
-    @property
-    def trails(self) -> "TrailPolicies":
-        return TrailPolicies(self.engine.repository, self.engine.layout, self.commit, self.default_policy)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +29,10 @@ class TrailPolicies:
     commit: str
     default: Policy
 
+    @classmethod
+    def of(cls, settings: Settings, layout: Layout) -> "TrailPolicies":
+        return cls(settings.repository, layout, str(settings.commit), settings.default_policy)
+
     def required_for(self, record: Record, replaced: Iterable[Record] = ()) -> Policy:
         """Who must review a record: the strictest policy of all the trails that its approval would reach."""
         reached = {record.trail, *(each.trail for each in record.predecessors if each.trail)}
@@ -83,7 +43,7 @@ class TrailPolicies:
         return strictest(map(self.of_trail, reached))
 
     def of_trail(self, trail: str) -> Policy:
-        """A trail's own word, else the default, made stricter by any trail above it.
+        """The policy that a trail states, or else the default as made stricter by any trail above it.
 
         FAVA Trails passes nothing down, which lets an agent escape a policy by saving one level deeper.
         """
@@ -105,13 +65,13 @@ class TrailPolicies:
 
     def stated(self, folder: str) -> Policy | None:
         path = f"{self.layout.trails_dir}/{folder}/{_TRAIL_FILE}"
-        stated = committed_settings(self.repository, self.commit, path).get("trust_gate_policy")
-        policy = _policy(stated, f"trust_gate_policy in {path}") if stated else None
+        stated = TRAIL_POLICY.value_in(committed_settings(self.repository, self.commit, path))
+        policy = Policy.named(stated, f"{TRAIL_POLICY.name} in {path}") if stated else None
         # FAVA Trails writes this into every trail, so there it means "inherit".
         return None if policy is Policy.CHAT else policy
 
     def rubric(self, trail: str) -> str | None:
-        """The nearest, from the trail's own folder up to the trails folder."""
+        """The nearest rubric, looking from the trail's own folder up to the trails folder."""
         for name in (trail, *reversed(trails.ancestors(trail)), ""):
             paths = [f"{self._path(folder)}/{RUBRIC_FILE}" for folder in self._folders(name)]
             blobs = [self.repository.blob_at(self.commit, path) for path in paths]
@@ -146,8 +106,8 @@ def newly_needs_a_person(
         if commit is None:
             return set()
         try:
-            stated = committed_settings(repository, commit).get("trust_gate")
-            defaults = {"trail": Policy.CHAT, "store": _policy(stated or Policy.CHAT, "trust_gate")}
+            stated = Settings(repository, commit, ignores_machine=True).given(Settings.default_policy)
+            defaults = {"trail": Policy.CHAT, "store": Policy.named(stated or Policy.CHAT)}
             return {
                 where
                 for where, default in defaults.items()
@@ -161,14 +121,3 @@ def newly_needs_a_person(
 
 def strictest(policies: Iterable[Policy]) -> Policy:
     return min(policies, key=list(Policy).index)
-
-
-def _policy(value: object, source: str) -> Policy:
-    try:
-        return Policy(str(value).strip().lower())
-    except ValueError:
-        raise InvalidInputError(
-            f"{quoted(str(value))} is not a review policy.",
-            f"Set {source} to one of: {', '.join(Policy)}.",
-            code="invalid_config",
-        ) from None

@@ -7,18 +7,16 @@ from dataclasses import dataclass
 from typing import Any
 
 from store.base.egress import Destination, Endpoint
-from store.errors import InvalidInputError
-from store.review.policy import GateSettings, Policy
+from store.settings.keys import Home, Policy, invalid_setting
 from store.settings.trust import TrustRequest
+from store.settings.values import QUESTION, THRESHOLD, Settings
 
 _PROVIDERS = {
     "openrouter": "https://openrouter.ai/api/v1",
     "openai": "https://api.openai.com/v1",
     "ollama": "http://127.0.0.1:11434/v1",
 }
-_DECISIONS_MODEL = "~typesafe/jev-latest"
-_QUESTION = "Is this record specific, supported and lasting enough for other agents to rely on?"
-_KEY_SETTINGS = ("trust_gate_api_key_file", "trust_gate_api_key_env", "openrouter_api_key_env")
+_API_KEY_SETTINGS = (Settings.api_key_file, Settings.api_key_env, Settings.openrouter_key_env)
 _CANDIDATE = ("the review rubric", "the draft's text", "its metadata, without its author")
 _CONTEXT = ("the text that it replaces", "the reason for the change", "the nearest approved records")
 HUMAN_EGRESS: dict[str, Any] = {
@@ -78,26 +76,20 @@ class Reviewer:
         }
 
 
-def configured_reviewer(settings: GateSettings, policy: Policy) -> Reviewer:
-    provider = str(settings.get("trust_gate_provider", "openrouter")).lower()
-    model = str(settings.get("trust_gate_model", _DECISIONS_MODEL))
-    base = settings.get("trust_gate_api_base")
+def configured_reviewer(settings: Settings, policy: Policy) -> Reviewer:
+    provider, model, base = settings.provider, settings.model, settings.api_base
     if policy is Policy.CHAT and _is_decisions_model(model):
-        raise _invalid(f"{policy} needs a chat model.", "Set trust_gate_model")
+        raise invalid_setting(f"{policy} needs a chat model.", "Set trust_gate_model")
     if not base and (
         provider not in _PROVIDERS or (_speaks_decisions(policy, model) and provider != "openrouter")
     ):
-        raise _invalid("The reviewer has no address.", "Set trust_gate_api_base")
+        raise invalid_setting("The reviewer has no address.", "Set trust_gate_api_base")
+    usual_key_env = "OPENROUTER_API_KEY" if provider == "openrouter" and not base else None
     endpoint = Endpoint(
-        base=str(base or _PROVIDERS[provider]),
-        key_env=_text(settings.get("trust_gate_api_key_env") or settings.get("openrouter_api_key_env"))
-        or ("OPENROUTER_API_KEY" if provider == "openrouter" and not base else None),
-        key_file=_text(settings.get("trust_gate_api_key_file")),
+        base=base or _PROVIDERS[provider],
+        key_env=settings.api_key_env or settings.openrouter_key_env or usual_key_env,
+        key_file=settings.api_key_file,
     )
-    decisions, extra_body = (
-        _mapping(settings, f"trust_gate_{key}") for key in ("decisions_config", "extra_body")
-    )
-    sends_context = settings.get("trust_gate_context", True) is True
     elsewhere = Destination.CUSTOM if base else Destination.PROVIDER
     return Reviewer(
         policy=policy,
@@ -105,30 +97,31 @@ def configured_reviewer(settings: GateSettings, policy: Policy) -> Reviewer:
         model=model,
         endpoint=endpoint,
         destination=Destination.LOCAL if endpoint.is_local else elsewhere,
-        sends_context=sends_context,
-        timeout=_number(settings.get("trust_gate_timeout_secs", 120), "trust_gate_timeout_secs", 86_400),
-        extra_body=extra_body,
-        question=str(decisions.get("trust_gate_noul_question") or _QUESTION),
-        threshold=_number(decisions.get("trust_gate_noul_threshold", 0.45), "trust_gate_noul_threshold", 1),
-        trust_request=_trust_request(settings, endpoint, model, [provider, extra_body, sends_context]),
+        sends_context=settings.sends_context,
+        timeout=settings.review_timeout,
+        extra_body=settings.extra_body,
+        question=QUESTION.value_in(settings.decisions),
+        threshold=THRESHOLD.value_in(settings.decisions),
+        trust_request=None
+        if endpoint.is_local or _is_chosen_here(settings)
+        else _request(settings, endpoint),
     )
 
 
-def _trust_request(
-    settings: GateSettings, endpoint: Endpoint, model: str, more: list[object]
-) -> TrustRequest | None:
-    machine = settings.machine
-    if settings.get("trust_gate_api_base"):
-        chosen_here = "trust_gate_api_base" in machine
-    else:
-        asked_for_a_model = machine.get("trust_gate") not in (None, Policy.HUMAN)
-        chosen_here = "trust_gate_provider" in machine or (
-            asked_for_a_model and not settings.is_from_repository("trust_gate_provider")
-        )
-    # Naming the key matters too: the repository could name any variable or file that this user has.
-    key_setting = next((key for key in _KEY_SETTINGS if settings.get(key)), None)
-    if endpoint.is_local or (chosen_here and not (key_setting and settings.is_from_repository(key_setting))):
-        return None
+def _is_chosen_here(settings: Settings) -> bool:
+    """Whether this machine, and not the repository, chose where text goes and which key goes with it."""
+    # The repository could name any variable or file that this user has.
+    api_key = next(filter(settings.given, _API_KEY_SETTINGS), None)
+    if api_key and settings.chosen_in(api_key) is Home.STORE:
+        return False
+    if home := settings.chosen_in(Settings.api_base if settings.api_base else Settings.provider):
+        return home is Home.MACHINE
+    policy_is_ours = settings.chosen_in(Settings.default_policy) is Home.MACHINE
+    return policy_is_ours and settings.default_policy is not Policy.HUMAN
+
+
+def _request(settings: Settings, endpoint: Endpoint) -> TrustRequest:
+    model, more = settings.model, [settings.provider, settings.extra_body, settings.sends_context]
     facts = json.dumps([endpoint.base, endpoint.key_env, endpoint.key_file, model, *more], sort_keys=True)
     key = f"the file {endpoint.key_file}" if endpoint.key_file else endpoint.key_source
     description = f"Send proposals to {model} at {endpoint.shown}, with the key from: {key}."
@@ -141,28 +134,3 @@ def _is_decisions_model(model: str) -> bool:
 
 def _speaks_decisions(policy: Policy, model: str) -> bool:
     return policy is Policy.DECISIONS or (policy is Policy.ASSISTED and _is_decisions_model(model))
-
-
-def _text(value: object) -> str | None:
-    return str(value) if value else None
-
-
-def _mapping(settings: GateSettings, key: str) -> Mapping[str, Any]:
-    if not isinstance(value := settings.get(key, {}), Mapping):
-        raise _invalid(f"{key} must hold keys and values.", "Correct it")
-    return value
-
-
-def _number(value: object, key: str, most: float) -> float:
-    try:
-        if 0 <= (number := float(str(value))) <= most:
-            return number
-    except ValueError:
-        pass
-    raise _invalid(f"{key} must be a number from 0 to {most}.", "Correct it")
-
-
-def _invalid(message: str, remedy: str) -> InvalidInputError:
-    return InvalidInputError(
-        message, f"{remedy} in the store's or this machine's config.yaml.", code="invalid_config"
-    )

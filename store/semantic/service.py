@@ -19,8 +19,11 @@ from store.index.snapshot import Snapshot
 from store.records.excerpt import Excerpt
 from store.records.record import Record
 from store.rules.visibility import EVERYTHING
-from store.semantic import settings
-from store.semantic.embedder import INSTALL, EmbeddingError
+from store.semantic.embedder import INSTALL, Embedder, EmbeddingError
+from store.semantic.local import LocalModel
+from store.semantic.remote import RemoteModel
+from store.settings.embedding import Embedding
+from store.settings.values import MachineSettings
 
 if TYPE_CHECKING:
     from store.semantic.vector_search import VectorSearch
@@ -46,7 +49,7 @@ class Semantic:
         self._records = records
         self._report = report
         self._lock = threading.RLock()
-        self._meanings: VectorSearch | None = None
+        self._vectors: VectorSearch | None = None
         self._worker: threading.Thread | None = None
         self._behind, self._closed = threading.Event(), threading.Event()
         self._resting_until = 0.0
@@ -56,13 +59,13 @@ class Semantic:
     def ranked(
         self, snapshot: Snapshot, selection: Selection, text: str, limit: int
     ) -> list[tuple[Excerpt, float]]:
-        """Best first, with scores from 0 to 1."""
+        """The hits, best first, each with a score from 0 to 1."""
         return search.ranked(snapshot, selection, text, limit, self._meaning(snapshot, selection, text))
 
     def ranked_page(
         self, snapshot: Snapshot, selection: Selection, text: str, limit: int, offset: int = 0
     ) -> Found:
-        """In the order of `ranked`, with the number of all hits."""
+        """One page of the hits in the order of `ranked`, with the number of all hits."""
         return search.ranked_page(
             snapshot, selection, text, limit, offset, self._meaning(snapshot, selection, text)
         )
@@ -74,7 +77,7 @@ class Semantic:
 
     def catch_up_soon(self) -> None:
         """Make the missing vectors in the background. Returns at once, and never raises."""
-        if self._choice is None or self._closed.is_set():
+        if self._setting is None or self._closed.is_set():
             return
         self._behind.set()
         with self._lock:
@@ -87,12 +90,12 @@ class Semantic:
 
         Raises if the embedder fails, or, once the rest are made, if it refuses some records.
         """
-        meanings = self._opened()
-        meanings.refused.clear()
+        vectors = self._opened()
+        vectors.refused.clear()
         made = self._catch_up(self._report)
         self.notice, self._resting_until = None, 0
-        if refused := len(meanings.refused):
-            ids = self._records.read(lambda snapshot: meanings.refused_ids(snapshot, _MOST_NAMED))
+        if refused := len(vectors.refused):
+            ids = self._records.read(lambda snapshot: vectors.refused_ids(snapshot, _MOST_NAMED))
             raise EmbeddingError(
                 f"Made {counted(made - refused, 'vector')}. The embedder refuses "
                 f"{counted(refused, 'record')}, even when cut short: {', '.join(ids)}"
@@ -103,44 +106,48 @@ class Semantic:
 
     @property
     def enabled(self) -> bool:
-        return self._choice is not None
+        return self._setting is not None
 
     def describe(self) -> str:
         """Raises `StoreError` if the setting is not valid."""
-        return self._valid_choice().embedder.describe() if self.enabled else "off: search is by words only"
+        return self._embedder.describe() if self.enabled else "off: search is by words only"
 
     def close(self) -> None:
         self._closed.set()
         self._behind.set()
-        if self._meanings:
-            self._valid_choice().embedder.close()
-            self._meanings.close()
+        if self._vectors:
+            self._vectors.close()
 
     @cached_property
-    def _choice(self) -> settings.Choice | StoreError | None:
+    def _setting(self) -> Embedding | StoreError | None:
         try:
-            return settings.chosen()
+            return MachineSettings().embedding
         except StoreError as error:
             return error
 
-    def _valid_choice(self) -> settings.Choice:
-        if isinstance(self._choice, settings.Choice):
-            return self._choice
-        raise self._choice or InvalidInputError(
+    def _valid_setting(self) -> Embedding:
+        if isinstance(self._setting, Embedding):
+            return self._setting
+        raise self._setting or InvalidInputError(
             "Embedding is off.", "Set `embedding: local` in this machine's settings.", code="invalid_config"
         )
 
+    @cached_property
+    def _embedder(self) -> Embedder:
+        folder, url, model, key_env, key_file, _ = self._valid_setting()
+        return RemoteModel(url, model, key_env, key_file) if url else LocalModel(folder)
+
     def _opened(self) -> "VectorSearch":
-        choice = self._valid_choice()
+        least = self._valid_setting().least_similarity
         try:
             from store.semantic.vector_search import VectorSearch
         except ImportError as error:
             raise EmbeddingError(f"Search by meaning needs {error.name}.", INSTALL) from error
         with self._lock:
-            self._meanings = self._meanings or VectorSearch(
-                choice, writable_folder(self._repository.cache_dir)
+            self._vectors = self._vectors or VectorSearch(
+                self._embedder, least, writable_folder(self._repository.cache_dir)
             )
-            return self._meanings
+            return self._vectors
 
     def _meaning(self, snapshot: Snapshot, selection: Selection, text: str) -> Meaning | None:
         if not self.enabled or not text.strip() or time.monotonic() < self._resting_until:
@@ -170,16 +177,16 @@ class Semantic:
                 return
 
     def _catch_up(self, report: Progress) -> int:
-        meanings = self._opened()
-        missing = self._records.read(lambda snapshot: meanings.missing(snapshot, Selection(EVERYTHING)))
+        vectors = self._opened()
+        missing = self._records.read(lambda snapshot: vectors.missing(snapshot, Selection(EVERYTHING)))
         try:
-            for done in range(0, len(missing), meanings.BATCH):
+            for done in range(0, len(missing), vectors.BATCH):
                 if self._closed.is_set():
                     return done
                 report(_TASK, done, len(missing))
                 # Each batch is a read of its own, so that none stays open while the embedder works.
-                batch = missing[done : done + meanings.BATCH]
-                meanings.make(self._records.read(partial(meanings.texts, fingerprints=batch)))
+                batch = missing[done : done + vectors.BATCH]
+                vectors.make(self._records.read(partial(vectors.texts, fingerprints=batch)))
         finally:
             report(_TASK, len(missing), len(missing))
         return len(missing)

@@ -1,4 +1,4 @@
-"""One embedder at work on one store: making the records' vectors, and comparing a text with them."""
+"""Making the records' vectors with one embedder, and comparing a text with them."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -9,7 +9,7 @@ from store.index import vectors
 from store.index.search import Meaning
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.semantic.settings import Choice
+from store.semantic.embedder import Embedder
 from store.semantic.space import Space
 
 _QUERY_SECONDS = 5
@@ -19,8 +19,8 @@ _BATCH_SECONDS = 120
 class VectorSearch:
     BATCH = 32
 
-    def __init__(self, choice: Choice, folder: Path) -> None:
-        self._embedder, self._least = choice
+    def __init__(self, embedder: Embedder, least_similarity: float, folder: Path) -> None:
+        self._embedder, self._least = embedder, least_similarity
         self._file = vectors.VectorFile(folder, self._embedder.identity)
         self._space = Space(self._file)
         # The fingerprints of texts that the embedder will not take, so that not every search offers them.
@@ -29,9 +29,9 @@ class VectorSearch:
         self._of_query = lru_cache(maxsize=64)(lambda text: self._embedder.embed([text], _QUERY_SECONDS)[0])
 
     def compare(self, snapshot: Snapshot, selection: Selection, text: str) -> tuple[Meaning | None, bool]:
-        """None if the embedder refuses the text, and whether every selected record has a vector.
+        """Returns the similarities (None if the text is refused), and whether every record has a vector.
 
-        A few records that lack one get it now.
+        If only a few of the selected records lack one, they get it now.
         """
         rows = vectors.fingerprints(snapshot, selection)
         missing = self._space.missing([each for _, each in rows])
@@ -44,7 +44,7 @@ class VectorSearch:
         return Meaning(self._space.cosines(vector, rows), self._least) if vector else None, complete
 
     def missing(self, snapshot: Snapshot, selection: Selection) -> list[str]:
-        """The newest first, without those that the embedder has refused."""
+        """The fingerprints of texts that have no vector, newest first. Refused texts are left out."""
         rows = sorted(vectors.fingerprints(snapshot, selection), reverse=True)
         return self._space.missing([each for _, each in rows if each not in self.refused])
 
@@ -53,7 +53,7 @@ class VectorSearch:
         return sorted(snapshot.load(excerpt).short_id for excerpt in found.values())
 
     def texts(self, snapshot: Snapshot, fingerprints: Sequence[str]) -> dict[str, str]:
-        """Leaves out those that another process has made a vector for meanwhile."""
+        """The texts by fingerprint, except any that another process has made a vector for meanwhile."""
         found = vectors.with_fingerprints(snapshot, self._space.missing(fingerprints))
         return {each: snapshot.load(excerpt).content for each, excerpt in found.items()}
 
@@ -64,4 +64,5 @@ class VectorSearch:
             self.refused.update(each for each, vector in made.items() if not vector)
 
     def close(self) -> None:
+        self._embedder.close()
         self._file.database.close()

@@ -1,17 +1,14 @@
 """The store's `config.yaml`, as committed."""
 
 import copy
-import os
 from functools import lru_cache
-from pathlib import Path, PurePosixPath
 from typing import Any
 
 from store.base import limits
-from store.base.text import decoded, quoted
+from store.base.text import decoded
 from store.errors import InvalidInputError
 from store.git.repository import Repository
 from store.records.header import CharacterError, Fields, MalformedError
-from store.records.layout import Layout
 
 CONFIG_FILE = "config.yaml"
 # Where a sync keeps both sides of a file that it could not merge.
@@ -45,18 +42,3 @@ def committed_settings(repository: Repository, commit: str | None, path: str = C
 def _parsed(repository: Repository, blob_id: str, path: str) -> dict[str, Any]:
     too_large = repository.size(blob_id) > limits.RECORD_FILE.most
     return parse_settings(bytes(limits.RECORD_FILE.most + 1) if too_large else repository.read(blob_id), path)
-
-
-def layout_of(repository: Repository, settings: dict[str, Any]) -> Layout:
-    named = str(os.environ.get("FAVA_TRAILS_DIR") or settings.get("trails_dir") or Layout().trails_dir)
-    folder = PurePosixPath(Path(named).expanduser())
-    if folder.is_absolute() and repository.work_dir:
-        root, absolute = repository.work_dir.resolve(), Path(folder).resolve()
-        folder = PurePosixPath(absolute.relative_to(root)) if absolute.is_relative_to(root) else folder
-    if folder.is_absolute() or not folder.parts or {"..", ".git"} & {part.lower() for part in folder.parts}:
-        raise InvalidInputError(
-            f"The trails folder {quoted(named)} is not a folder inside the store.",
-            "Correct trails_dir in config.yaml, or FAVA_TRAILS_DIR.",
-            code="invalid_config",
-        )
-    return Layout(str(folder))

@@ -19,7 +19,8 @@ from store.git.repository import Repository
 from store.git.writer import Writer
 from store.records import header
 from store.records.operation import Action, Message
-from store.settings.config import CONFIG_FILE, committed_settings, layout_of
+from store.settings.config import CONFIG_FILE
+from store.settings.values import Settings
 
 _FIRST_SETTINGS = {"trails_dir": "trails", "push_strategy": "manual", "trust_gate": "human"}
 _COURTESY_FILES = {
@@ -133,9 +134,9 @@ def default_operator_name(repository: Repository) -> str:
 def holds_store(repository: Repository, head: str | None) -> bool:
     if head is None:
         return False
-    settings = committed_settings(repository, head)
-    has_trails = repository.exists_at(head, layout_of(repository, settings).trails_dir)
-    return has_trails or any(key in settings for key in _FIRST_SETTINGS)
+    settings = Settings(repository, head)
+    has_trails = repository.exists_at(head, settings.layout().trails_dir)
+    return has_trails or any(key in settings.store for key in _FIRST_SETTINGS)
 
 
 def _first_with_store(repository: Repository, tips: Mapping[str, str]) -> str | None:
@@ -172,7 +173,7 @@ def _commit_first_files(
     head = repository.head()
     if repository.exists_at(head, CONFIG_FILE) or (path / CONFIG_FILE).exists():
         raise _foreign_config(path)
-    layout_of(repository, {})  # A store that could not be opened is not made.
+    Settings(repository, None).layout()  # A store that could not be opened is not made.
     courtesy = {
         name: data
         for name, data in _COURTESY_FILES.items()

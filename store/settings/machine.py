@@ -15,13 +15,18 @@ def settings_file() -> Path:
 
 
 def machine_settings() -> dict[str, Any]:
-    """Ours, over the reviewer's settings in FAVA Trails' file, which refuses any other key."""
+    """Our file's settings, laid over those that we take from FAVA Trails' file."""
     ours, theirs = map(read, settings_files())
-    return {key: value for key, value in theirs.items() if key.startswith("trust_gate")} | ours
+    return {key: value for key, value in theirs.items() if is_shared(key)} | ours
+
+
+def is_shared(key: str) -> bool:
+    """Whether FAVA Trails' file may hold a key. It refuses all but the reviewer's."""
+    return key.startswith("trust_gate")
 
 
 def settings_files() -> tuple[Path, Path]:
-    """Ours, and that of FAVA Trails."""
+    """Our file, and that of FAVA Trails."""
     return _files_under(os.environ.get("XDG_CONFIG_HOME"), os.environ.get("HOME"))
 
 

@@ -11,6 +11,7 @@ from store.base.text import decoded, file_text
 from store.errors import UnavailableError
 from store.git.code_repository import CodeRepository
 from store.settings.config import parse_settings
+from store.settings.keys import SCOPE
 
 PROJECT_FILE = ".fava-trails.yaml"
 ENV_FILE = ".env"
@@ -55,8 +56,8 @@ def scope_in(folder: Path) -> Scope | None:
     env_file, own_file = folder / ENV_FILE, folder / PROJECT_FILE
     if found := _SCOPE_LINE.findall(decoded(_bytes_of(env_file))):
         return Scope(found[-1], env_file)
-    trail = own_settings(own_file).get("scope")
-    return Scope(str(trail), own_file) if trail else None
+    trail = SCOPE.value_in(own_settings(own_file))
+    return Scope(trail, own_file) if trail else None
 
 
 def own_settings(file: Path) -> dict[str, Any]:

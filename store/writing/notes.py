@@ -50,7 +50,7 @@ class Promotion:
 
 
 def grants(engine: Engine, actor: Actor) -> Visibility:
-    return visibility.notes(actor, shared=actor.operator or engine.settings().get("notes") == "shared")
+    return visibility.notes(actor, shared=actor.operator or engine.settings().shares_notes)
 
 
 def save(transaction: Transaction, trail: str, fields: NoteFields, topic_key: str | None) -> Noted:

@@ -13,6 +13,7 @@ from store.records.operation import Action, Message
 from store.records.record import Record
 from store.rules.visibility import CURRENT
 from store.settings.config import committed_settings
+from store.settings.keys import TRAIL_POLICY
 from store.writing import succession
 from store.writing.transaction import Transaction, transact
 
@@ -84,7 +85,7 @@ def _empty_trails(snapshot: Snapshot, scopes: Sequence[str]) -> dict[str, list[s
     for summary in snapshot.trail_summaries(_within(snapshot, scopes)):
         settings_file, *placeholders = layout.scaffold(summary.name)
         policy = (
-            committed_settings(repository, snapshot.commit, settings_file).get("trust_gate_policy")
+            TRAIL_POLICY.value_in(committed_settings(repository, snapshot.commit, settings_file))
             if not summary.total
             else None
         )

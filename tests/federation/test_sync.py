@@ -146,7 +146,10 @@ def test_settings_are_merged_by_key_and_a_clash_is_kept(store, clone):
     commit_by_hand(store, {"config.yaml": base + "notes: shared\n"})
     commit_by_hand(other, {"config.yaml": base + "tool_timeout_secs: 9\n"})
     converge(store, other)
-    assert (store.conflicts.open(), {"notes", "tool_timeout_secs"} <= store._engine.settings().keys()) == (
+    assert (
+        store.conflicts.open(),
+        {"notes", "tool_timeout_secs"} <= store._engine.settings().store.keys(),
+    ) == (
         [],
         True,
     )
@@ -156,7 +159,7 @@ def test_settings_are_merged_by_key_and_a_clash_is_kept(store, clone):
     commit_by_hand(other, {"config.yaml": base.replace("secs: 9", "secs: 2") + "later: true\n"})
     conflict = the_conflict(store, other)
     store.conflicts.keep(OPERATOR, next(side.id for side in conflict.sides if "secs: 1" in side.text))
-    settings = store._engine.settings()
+    settings = store._engine.settings().store
     assert (settings["tool_timeout_secs"], settings["later"], store.conflicts.open()) == (1, True, [])
     assert_clean(store.path)
 
