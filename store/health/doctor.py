@@ -1,6 +1,6 @@
 """Checking a store and this machine's settings, with no network call and no secret in the answer."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from store.base.actors import Actor
@@ -25,7 +25,7 @@ class Check(NamedTuple):
     finding: str
 
 
-Findings = Iterator[tuple[bool, str]]
+Findings = Iterable[tuple[bool, str]]
 
 
 def examine(engine: Engine, gate: Gate, sync: Sync, conflicts: Conflicts) -> Iterator[Check]:
@@ -42,10 +42,8 @@ def examine(engine: Engine, gate: Gate, sync: Sync, conflicts: Conflicts) -> Ite
             for each in gate.untrusted()
         ),
         "signing": lambda: _signing(engine),
-        "search": lambda: iter([(True, engine.semantic.describe())]),
-        "project": lambda: iter(
-            [(True, f"trail {settings.project.trail or 'not set; see `fava-tui init`'}")]
-        ),
+        "search": lambda: [(True, engine.semantic.describe())],
+        "project": lambda: [(True, f"trail {settings.project.trail or 'not set; see `fava-tui init`'}")],
     }
     said = set()
     for subject, findings in subjects.items():
@@ -68,10 +66,7 @@ def _store(engine: Engine) -> Findings:
 
 
 def _settings(settings: Settings, layout: Layout) -> Findings:
-    problems = settings_check.problems(settings, layout)
-    yield from ((False, problem) for problem in problems)
-    if not problems:
-        yield True, "all are known"
+    return [(False, each) for each in settings_check.problems(settings, layout)] or [(True, "all are known")]
 
 
 def _index(engine: Engine) -> Findings:
@@ -83,11 +78,8 @@ def _index(engine: Engine) -> Findings:
 def _remote(engine: Engine, sync: Sync, conflicts: Conflicts) -> Findings:
     strategy = engine.settings().push_strategy or "manual"
     if standing := sync.standing():
-        yield (
-            True,
-            f"{standing.url}; push {strategy}; {standing.ahead} ahead and {standing.behind} behind at "
-            "the last sync",
-        )
+        distance = f"{standing.ahead} ahead and {standing.behind} behind at the last sync"
+        yield True, f"{standing.url}; push {strategy}; {distance}"
     else:
         yield True, "none"
     if count := len(conflicts.open()):
@@ -100,11 +92,8 @@ def _reviewer(engine: Engine, gate: Gate) -> Findings:
     if not reviewers:
         yield True, "destination an operator (operator_human); nothing is sent to a model"
     for reviewer in reviewers:
-        yield (
-            True,
-            f"{reviewer.policy}: model {reviewer.model}; destination {reviewer.endpoint.shown} "
-            f"({reviewer.destination})",
-        )
+        destination = f"{reviewer.endpoint.shown} ({reviewer.destination})"
+        yield True, f"{reviewer.policy}: model {reviewer.model}; destination {destination}"
         yield True, f"key: {reviewer.endpoint.key_source}. Sent: {reviewer.egress['data_sent_summary']}"
         # An untrusted repository must not be able to probe this user's files or variables.
         if reviewer.trust_request is None or engine.trust.allows(reviewer.trust_request):

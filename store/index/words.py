@@ -33,7 +33,7 @@ def searchable(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    """Each is a substring of `searchable(text)`."""
+    """The words of a text. Each is a substring of `searchable(text)`."""
     text = searchable(text)
     if text.isascii():
         return _ASCII_WORD.findall(text)
@@ -42,7 +42,7 @@ def words_of(text: str) -> list[str]:
 
 
 def telling_stems(text: str) -> list[str]:
-    """Each once, without the stop words."""
+    """The distinct stems of a text, leaving out stop words."""
     words = [word for word in dict.fromkeys(words_of(text)) if word not in STOP_WORDS]
     return list(dict.fromkeys(stems_of(words)))
 

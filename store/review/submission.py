@@ -96,7 +96,7 @@ def _escaped(text: str) -> str:
 
 
 def _each_redacted(value: Any) -> Any:
-    """One at a time, or the halves of a private tag in two fields would hide from the model what follows."""
+    """Redacts each field alone, or a private tag opened in one would hide the next from the model."""
     if isinstance(value, dict):
         return {_each_redacted(key): _each_redacted(item) for key, item in value.items()}
     if isinstance(value, list | tuple):

@@ -69,7 +69,7 @@ def _chat(reviewer: Reviewer, submission: Submission, deadline: float | None) ->
 def _completion(
     reviewer: Reviewer, submission: Submission, optional: set[str], deadline: float | None
 ) -> Any:
-    """Takes out of `optional` what the server refuses, and asks again without it."""
+    """The server's reply. What it refuses is taken out of `optional`, and it is asked again."""
     while True:
         rubric, message = submission.rubric, submission.chat_message
         messages = (
@@ -128,10 +128,7 @@ def _decisions_path(reviewer: Reviewer) -> str:
 
 
 def _sole_verdict(reply: str) -> dict[str, Any] | None:
-    """Fences and prose around it are fine.
-
-    Verdicts that disagree are not: one may be quoted from the draft.
-    """
+    """The verdict in a reply, or None if its verdicts disagree, since one may be quoted from the draft."""
     text, position, found = _THINKING.sub("", reply)[:_LONGEST_REPLY], 0, []
     decoder = json.JSONDecoder(strict=False)
     while (start := text.find("{", position)) >= 0:

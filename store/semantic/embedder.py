@@ -15,12 +15,12 @@ class EmbeddingError(UnavailableError):
 class Embedder(Protocol):
     @property
     def identity(self) -> str:
-        """Differs between embedders whose vectors cannot be compared."""
+        """A name that differs between embedders whose vectors cannot be compared."""
 
     def describe(self) -> str:
-        """Where text goes, with no secret, found without the network."""
+        """Says where text goes. It shows no secret and makes no network call."""
 
     def embed(self, texts: Sequence[str], patience: float) -> Sequence[Sequence[float] | None]:
-        """One vector a text, or None for a text that it refuses. It may take `patience` seconds."""
+        """A vector for each text, or None for a text that it refuses. It may take `patience` seconds."""
 
     def close(self) -> None: ...

@@ -116,7 +116,7 @@ class LocalModel:
 
 
 def _downloaded(name: str) -> Path:
-    """Once it is here, the hub is not asked again."""
+    """The path of one of the default model's files. The hub is asked only if it is not here yet."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:

@@ -1,4 +1,4 @@
-"""The vectors in memory, a byte a dimension, in step with the file that all processes share."""
+"""The vectors in memory, at one byte for each dimension, in step with the file that all processes share."""
 
 import threading
 from collections.abc import Mapping, Sequence
@@ -40,7 +40,7 @@ class Space:
             return list(self._chunks[place // _CHUNK][place % _CHUNK].tolist())
 
     def cosines(self, vector: Sequence[float], rows: Sequence[tuple[int, str]]) -> dict[int, float]:
-        """For each of the rows whose text has a vector."""
+        """The similarity of `vector` to each of the rows whose text has a vector."""
         self._check_size(len(vector))
         unit = np.array(vector, np.float32) / np.float32(np.linalg.norm(vector) or 1)
         found: list[float] = []

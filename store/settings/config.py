@@ -1,6 +1,6 @@
 """The store's `config.yaml`, as committed."""
 
-import copy
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
 
@@ -13,6 +13,8 @@ from store.records.header import CharacterError, Fields, MalformedError
 CONFIG_FILE = "config.yaml"
 # Where a sync keeps both sides of a file that it could not merge.
 DISPUTED_FILES = ".fava-tui/conflicts"
+# What a file holds. It is cached, and so must not be changed.
+Values = Mapping[str, Any]
 
 
 def parse_settings(data: bytes, source: object) -> dict[str, Any]:
@@ -33,9 +35,9 @@ def parse_settings(data: bytes, source: object) -> dict[str, Any]:
         ) from error
 
 
-def committed_settings(repository: Repository, commit: str | None, path: str = CONFIG_FILE) -> dict[str, Any]:
+def committed_settings(repository: Repository, commit: str | None, path: str = CONFIG_FILE) -> Values:
     blob = repository.blob_at(commit, path)
-    return copy.deepcopy(_parsed(repository, blob.id, path)) if blob and blob.is_file else {}
+    return _parsed(repository, blob.id, path) if blob and blob.is_file else {}
 
 
 @lru_cache(maxsize=1024)

@@ -153,7 +153,7 @@ def _outermost_missing(path: Path) -> Path | None:
 
 
 def _remove_repository(path: Path, outermost: Path) -> None:
-    """Also the folders that were made for it, up to `outermost`, if nothing else is in them."""
+    """Removes the repository, and the folders made for it up to `outermost` if they are then empty."""
     shutil.rmtree(path / ".git", ignore_errors=True)
     with contextlib.suppress(OSError):
         for folder in (path, *path.parents):

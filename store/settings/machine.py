@@ -1,23 +1,21 @@
 """Settings that belong to this machine and this user, which no sync can change."""
 
-import copy
 import os
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from store.errors import UnavailableError
-from store.settings.config import parse_settings
+from store.settings.config import Values, parse_settings
 
 
 def settings_file() -> Path:
     return settings_files()[0]
 
 
-def machine_settings() -> dict[str, Any]:
+def machine_settings() -> Values:
     """Our file's settings, laid over those that we take from FAVA Trails' file."""
     ours, theirs = map(read, settings_files())
-    return {key: value for key, value in theirs.items() if is_shared(key)} | ours
+    return {key: value for key, value in theirs.items() if is_shared(key)} | dict(ours)
 
 
 def is_shared(key: str) -> bool:
@@ -37,9 +35,9 @@ def _files_under(config_home: str | None, home: str | None) -> tuple[Path, Path]
     return folder / "fava-tui" / "config.yaml", folder / "fava-trails" / "config.yaml"
 
 
-def read(file: Path) -> dict[str, Any]:
+def read(file: Path) -> Values:
     try:
-        return copy.deepcopy(_parsed(file.read_bytes(), file))
+        return _parsed(file.read_bytes(), file)
     except (FileNotFoundError, NotADirectoryError):
         return {}
     except OSError as error:

@@ -1,5 +1,6 @@
 """Code projects: which trail one works in, and which of them this machine has set up."""
 
+import io
 import os
 import re
 from pathlib import Path
@@ -18,7 +19,6 @@ ENV_FILE = ".env"
 # Around what `register` adds to a project's instructions file, which an import then passes over.
 BLOCK_START, BLOCK_END = "<!-- fava-tui:start -->", "<!-- fava-tui:end -->"
 SCOPE_VARIABLE = "FAVA_TRAILS_SCOPE"
-_SCOPE_LINE = re.compile(rf"""^\s*(?:export\s+)?{SCOPE_VARIABLE}\s*=\s*["']?([^\s"'#]+)""", re.MULTILINE)
 _SCOPE_ASSIGNMENT = re.compile(
     rf"^(?P<start>[ \t]*(?:export[ \t]+)?){SCOPE_VARIABLE}[ \t]*=[^\r\n]*", re.MULTILINE
 )
@@ -26,7 +26,7 @@ _SCOPE_KEY = re.compile(r"^(?P<start>)scope[ \t]*:[^\r\n]*", re.MULTILINE)
 
 
 class Scope(NamedTuple):
-    """A project's trail, and the file that names it: none if the environment does."""
+    """A project's trail, and the file that names it. There is no file if the environment names it."""
 
     trail: str
     file: Path | None
@@ -54,8 +54,12 @@ def find_scope(start: Path | None = None) -> Scope | None:
 
 def scope_in(folder: Path) -> Scope | None:
     env_file, own_file = folder / ENV_FILE, folder / PROJECT_FILE
-    if found := _SCOPE_LINE.findall(decoded(_bytes_of(env_file))):
-        return Scope(found[-1], env_file)
+    if SCOPE_VARIABLE in (text := decoded(_bytes_of(env_file))):
+        # Not `dotenv_values`, which warns about other programs' lines.
+        from dotenv.parser import parse_stream
+
+        if trail := {line.key: line.value for line in parse_stream(io.StringIO(text))}.get(SCOPE_VARIABLE):
+            return Scope(trail, env_file)
     trail = SCOPE.value_in(own_settings(own_file))
     return Scope(trail, own_file) if trail else None
 
@@ -65,7 +69,7 @@ def own_settings(file: Path) -> dict[str, Any]:
 
 
 def write_scope(root: Path, trail: str, *, env_too: bool = False) -> list[Path]:
-    """The files that now name `trail`. Their other lines are kept."""
+    """Names `trail` in the project's files, keeping their other lines. Returns the files."""
     own_file, env_file = root / PROJECT_FILE, root / ENV_FILE
     # Quoted, since YAML would read a trail such as `1.10` or `no` as something else.
     texts = {own_file: _with_line(_text_of(own_file), _SCOPE_KEY, f'scope: "{trail}"')}
@@ -98,7 +102,7 @@ class Projects:
             projects.setdefault(str(root), {}).update(facts)
 
     def full_commit_id(self, abbreviated: str) -> str:
-        """The id as it was given, if no project here has such a commit."""
+        """The full id of a commit in a known project, or the id as it was given if none has it."""
         for root in (find_project().root, *self.known()):
             repository = CodeRepository.at(root)
             if (full := repository and repository.resolve(abbreviated)) and full.startswith(abbreviated):

@@ -1,4 +1,4 @@
-"""Bearer tokens for the HTTP server, one an identity. Only their hashes are kept, and never in Git."""
+"""Bearer tokens for the HTTP server, one for each identity. Only their hashes are kept, outside Git."""
 
 import hashlib
 import secrets

@@ -22,11 +22,9 @@ class Trust:
     def allows(self, trust_request: TrustRequest) -> bool:
         return self._state.read().get(trust_request.name) == trust_request.fingerprint
 
-    def grant(self, trust_requests: Iterable[TrustRequest]) -> None:
+    def grant(self, requests: Iterable[TrustRequest]) -> None:
         with self._state.editing() as granted:
-            granted.update(
-                {trust_request.name: trust_request.fingerprint for trust_request in trust_requests}
-            )
+            granted.update({each.name: each.fingerprint for each in requests})
 
     def revoke_all(self) -> None:
         with self._state.editing() as granted:

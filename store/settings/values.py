@@ -13,7 +13,7 @@ from store.errors import InvalidInputError
 from store.git.repository import Repository
 from store.records.layout import Layout
 from store.settings import embedding, keys
-from store.settings.config import committed_settings
+from store.settings.config import Values, committed_settings
 from store.settings.keys import Home, Key, Policy, as_given, mapping, number, seconds, text, texts
 from store.settings.machine import machine_settings
 from store.settings.projects import Project, find_project
@@ -39,7 +39,7 @@ class MachineSettings:
     reviewer_signing_key = Key("reviewer_signing_key", _MACHINE, text)
 
     @cached_property
-    def machine(self) -> dict[str, Any]:
+    def machine(self) -> Values:
         return machine_settings()
 
     def given(self, key: Key[Any]) -> object:
@@ -74,7 +74,7 @@ class Settings(MachineSettings):
             self.machine = {}
 
     @cached_property
-    def store(self) -> dict[str, Any]:
+    def store(self) -> Values:
         return committed_settings(self.repository, self.commit)
 
     @cached_property

@@ -4,6 +4,7 @@ import pytest
 
 from store import StoreError
 from store.settings.keys import Home, Policy
+from store.settings.projects import scope_in
 from store.settings.values import Settings
 from tests.support import commit_by_hand, write_machine_settings
 
@@ -52,3 +53,18 @@ def test_a_machine_that_chose_people_has_not_agreed_to_a_trails_model(store, cli
     commit_by_hand(store, {"trails/shop/.fava-trails.yaml": "trust_gate_policy: decisions\n"})
     write_machine_settings(f"trust_gate: {spelling}\n")
     assert "Not trusted here" in cli("doctor", status=1).out
+
+
+@pytest.mark.parametrize(
+    ("text", "trail"),
+    [
+        ("export FAVA_TRAILS_SCOPE = 'shop/api'  # Ours\r\n", "shop/api"),
+        ("if true; then\nFAVA_TRAILS_SCOPE=old\nFAVA_TRAILS_SCOPE=shop\n", "shop"),
+        ("FAVA_TRAILS_SCOPE=\nOTHER=1\n", None),
+        ('HELP="Set\nFAVA_TRAILS_SCOPE=example\n"\n', None),
+    ],
+)
+def test_the_scope_in_an_env_file(tmp_path, caplog, text, trail):
+    (tmp_path / ".env").write_text(text)
+    assert scope_in(tmp_path) == (trail and (trail, tmp_path / ".env"))
+    assert not caplog.records
