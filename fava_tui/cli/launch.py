@@ -14,7 +14,9 @@ import fava_tui
 from fava_tui.cli import operator_guard, output
 from fava_tui.cli.app_start import DEFAULT_PORT, open_app, require_terminal
 from fava_tui.cli.options import AsOf, Json, Operator, Repo, opened
-from store import InvalidInputError
+from fava_tui.ui.server_child import ServerState
+from store import InvalidInputError, StoreError
+from store.base.text import one_line
 
 commands = typer.Typer()
 
@@ -132,26 +134,34 @@ def serve(
         # Ours alone: the SDK's debug log would hold the text of every draft.
         for package in ("fava_tui", "store"):
             logging.getLogger(package).setLevel(logging.DEBUG)
-    with opened(repo) as store:
-        if http:
-            from fava_tui.server.http import serve_http
 
-            def announce(url: str) -> None:
-                print(f"Serving MCP at {url}", flush=True)
+    def announce(url: str) -> None:
+        print(f"Serving MCP at {url}", flush=True)
+        if as_child:
+            ServerState(url).send_to_app()
 
-            serve_http(
-                store,
-                host,
-                port,
-                family=tools,
-                allowed_hosts=allow_host or (),
-                until_stdin_closes=as_child,
-                on_ready=announce,
-            )
-        else:
-            from fava_tui.server.stdio import identity_from_environment, serve_stdio
+    try:
+        with opened(repo) as store:
+            if http:
+                from fava_tui.server.http import serve_http
 
-            serve_stdio(store, identity_from_environment(), tools)
+                serve_http(
+                    store,
+                    host,
+                    port,
+                    family=tools,
+                    allowed_hosts=allow_host or (),
+                    until_stdin_closes=as_child,
+                    on_ready=announce,
+                )
+            else:
+                from fava_tui.server.stdio import identity_from_environment, serve_stdio
+
+                serve_stdio(store, identity_from_environment(), tools)
+    except StoreError as error:
+        if as_child:
+            ServerState(failure=one_line(str(error)), error_code=error.code).send_to_app()
+        raise
 
 
 @commands.command()

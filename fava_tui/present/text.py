@@ -74,13 +74,13 @@ def state_label(state: State, *, by_model: bool = False, violated: bool = False)
     return Text(f"{sign} {state}", style)
 
 
-def age(moment: datetime) -> str:
+def age(moment: datetime, suffix: str = "", now: str = "now") -> str:
     seconds = (datetime.now(UTC) - moment).total_seconds()
-    return next((f"{int(seconds // unit)}{name}" for unit, name in _AGES if seconds >= unit), "now")
+    return next((f"{int(seconds // unit)}{name}{suffix}" for unit, name in _AGES if seconds >= unit), now)
 
 
 def ago(moment: datetime) -> str:
-    return "just now" if age(moment) == "now" else f"{age(moment)} ago"
+    return age(moment, " ago", "just now")
 
 
 def local_time(moment: datetime) -> str:

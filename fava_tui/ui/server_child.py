@@ -1,13 +1,13 @@
 """The MCP server as the app's child. It ends when its standard input closes, so it cannot outlive it."""
 
+import json
 import subprocess
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
-
-_READY = "Serving MCP at "
 
 
 class ServerState(NamedTuple):
@@ -15,6 +15,11 @@ class ServerState(NamedTuple):
 
     url: str | None = None
     failure: str | None = None
+    error_code: str | None = None
+
+    def send_to_app(self) -> None:
+        """Called in the child, whose standard output the app reads."""
+        print(json.dumps(self._asdict()), flush=True)
 
 
 class ServerChild:
@@ -34,7 +39,7 @@ class ServerChild:
                 self._command,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
+                stderr=subprocess.DEVNULL,
                 errors="replace",
                 # Agents are still served while the app is suspended.
                 start_new_session=True,
@@ -55,14 +60,15 @@ class ServerChild:
 
     def _follow(self, process: "subprocess.Popen[str]") -> None:
         assert process.stdout is not None
-        complaint = None
+        state = ServerState()
         with process.stdout:
             for line in process.stdout:
-                if line.startswith(_READY):
-                    self._changed(ServerState(url=line.removeprefix(_READY).strip()))
-                elif line.startswith("fava-tui: "):
-                    complaint = line.removeprefix("fava-tui: ").strip()
+                # Lines that are not JSON are meant for people.
+                with suppress(ValueError, TypeError):
+                    state = ServerState(**json.loads(line))
+                    if state.url:
+                        self._changed(state)
         status = process.wait()
         if process is self._process:
             ended = f"It was ended by signal {-status}." if status < 0 else f"It exited with status {status}."
-            self._changed(ServerState(failure=complaint or ended))
+            self._changed(state if state.failure else ServerState(failure=ended))

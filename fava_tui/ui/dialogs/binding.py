@@ -42,29 +42,29 @@ class BindingDialog(FormDialog):
         super().__init__(f"What {record.short_id} binds", done)
         binding = record.binding
         values = {
-            "Files": (_joined(binding.files), "globs, such as src/auth/**"),
-            "Evidence": (_joined(record.evidence), "commit:9f2c1ab pr:41"),
-            "Forbids": (_joined(binding.forbid), '"a text that commits must not add"'),
-            "Kind": (binding.kind or "", "decision or convention"),
-            "Topic": (binding.topic_key or "", "a later record with this key replaces it"),
-            "Expires": (binding.fields.get("expires_at", ""), "2027-03-01"),
+            "files": (_joined(binding.files), "globs, such as src/auth/**"),
+            "evidence": (_joined(record.evidence), "commit:9f2c1ab pr:41"),
+            "forbids": (_joined(binding.forbid), '"a text that commits must not add"'),
+            "kind": (binding.kind or "", "decision or convention"),
+            "topic": (binding.topic_key or "", "a later record with this key replaces it"),
+            "expires": (binding.fields.get("expires_at", ""), "2027-03-01"),
         }
         self._job = job
         self._inputs = {
-            label: LineInput(visible(value), placeholder=hint, compact=True, select_on_focus=False)
-            for label, (value, hint) in values.items()
+            name: LineInput(visible(value), placeholder=hint, compact=True, select_on_focus=False)
+            for name, (value, hint) in values.items()
         }
 
     def compose_body(self) -> ComposeResult:
-        for label, field in self._inputs.items():
-            yield Horizontal(Label(label), field, classes="field")
+        for name, field in self._inputs.items():
+            yield Horizontal(Label(name.capitalize()), field, classes="field")
 
     def on_mount(self) -> None:
-        self.set_focus(self._inputs["Files"])
+        self.set_focus(self._inputs["files"])
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
-        typed = {label: field.value.strip() for label, field in self._inputs.items()}
+        typed = {name: field.value.strip() for name, field in self._inputs.items()}
         self.submit(lambda: self._job(_amendment(typed)))
 
 
@@ -74,10 +74,10 @@ def _joined(values: tuple[str, ...]) -> str:
 
 def _amendment(typed: dict[str, str]) -> Amendment:
     binding = Binding(
-        kind=intake.member("kind", typed["Kind"], Kind) if typed["Kind"] else None,
-        files=tuple(words(typed["Files"])),
-        topic_key=typed["Topic"],
-        expires_at=intake.expiry(typed["Expires"]),
-        forbid=tuple(words(typed["Forbids"])),
+        kind=intake.member("kind", typed["kind"], Kind) if typed["kind"] else None,
+        files=tuple(words(typed["files"])),
+        topic_key=typed["topic"],
+        expires_at=intake.expiry(typed["expires"]),
+        forbid=tuple(words(typed["forbids"])),
     )
-    return Amendment(binding=binding, evidence=words(typed["Evidence"]))
+    return Amendment(binding=binding, evidence=words(typed["evidence"]))

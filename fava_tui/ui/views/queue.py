@@ -13,14 +13,13 @@ from fava_tui.present.text import line
 from fava_tui.ui.actions import QUEUE
 from fava_tui.ui.dialogs.basic import ConfirmDialog
 from fava_tui.ui.views.deciding import DecidingView
+from fava_tui.ui.views.record_view import Outdated
 from fava_tui.ui.views.view import ViewHost
 from fava_tui.ui.widgets.line_list import LineList
 from store import Grounds, Record
 from store.base.text import counted
 from store.records.excerpt import Excerpt
 from store.review.queue import Case, QueueRow
-
-_GONE = "This draft has left the queue since you opened it. It goes when you move on."
 
 
 class QueueView(DecidingView[QueueRow]):
@@ -162,7 +161,7 @@ class QueueView(DecidingView[QueueRow]):
         return True
 
     def reveal_change(self, seen: Excerpt) -> None:
-        if self.warning == _GONE:
+        if self.warning is Outdated.GONE:
             self._remove([seen])
         else:
             super().reveal_change(seen)
@@ -234,9 +233,9 @@ class QueueView(DecidingView[QueueRow]):
         if listed and not held and not refiltered:
             self.arrived_unasked()
         if held and not refiltered and not present:
-            self.warn(_GONE)
+            self.warn(Outdated.GONE)
         elif held and present and present.digest != held.digest:
-            self.warn_of_change()
+            self.warn(Outdated.CHANGED)
         else:
             self.rows_arrived()
 

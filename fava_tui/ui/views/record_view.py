@@ -1,6 +1,7 @@
 """A tab whose rows are records. It keeps hold of the version that the operator is reading."""
 
 import time
+from enum import Enum
 from functools import partial
 from typing import ClassVar
 
@@ -18,6 +19,13 @@ SETTLING_SECONDS = 0.6
 _NEIGHBOURS_AFTER_SECONDS = 0.05
 
 
+class Outdated(Enum):
+    """How the draft on the screen is out of date. The value is the warning, with `{key}` for reloading."""
+
+    CHANGED = "Its author has changed this draft. You are reading the old text; {key} shows the change."
+    GONE = "This draft has left the queue since you opened it. It goes when you move on."
+
+
 class RecordView(View[Row]):
     diff_first: ClassVar[bool] = True
 
@@ -27,7 +35,7 @@ class RecordView(View[Row]):
         self.held: Excerpt | None = None
         self.case: Case | None = None
         self._chain: Page = []
-        self.warning: str | None = None
+        self.warning: Outdated | None = None
         # Why the last verdict was refused. It is shown until the cursor moves.
         self.refusal: StoreError | None = None
         # The text that was being read, once a newer one has been put in its place.
@@ -68,7 +76,7 @@ class RecordView(View[Row]):
         held, listed = self.held, self.selected
         if held and listed and held.id == listed.id:
             if held.digest != listed.digest and held.state.pending and listed.state.pending:
-                self.warn_of_change()
+                self.warn(Outdated.CHANGED)
             else:
                 self.held, self.warning = listed, None
                 self._fetch_case(keep_place=True)
@@ -82,11 +90,7 @@ class RecordView(View[Row]):
             self.session.record_id = excerpt.id
         self._fetch_case(keep_place=False)
 
-    def warn_of_change(self) -> None:
-        key = self.session.keys.shown("reload")
-        self.warn(f"Its author has changed this draft. You are reading the old text; {key} shows the change.")
-
-    def warn(self, warning: str) -> None:
+    def warn(self, warning: Outdated) -> None:
         if warning != self.warning:
             self.warning = warning
             self.present()
@@ -108,7 +112,8 @@ class RecordView(View[Row]):
         if self.held is None:
             self.detail.show(self.filter_page() or self.empty_page())
         elif case := self.case:
-            page: Page = [notice(self.warning, "danger")] if self.warning else []
+            key = self.session.keys.shown("reload")
+            page: Page = [notice(self.warning.value.format(key=key), "danger")] if self.warning else []
             if self.refusal:
                 page.append(notice(line(f"Nothing was decided. {self.refusal}"), "danger"))
             if self.read_before:

@@ -96,7 +96,7 @@ class TopBar(Bar):
             address = session.server.url.removeprefix("http://").removesuffix("/mcp")
             return [BarItem(Text.assemble(("● ", "good"), f"MCP {address} "), "show_agents")]
         if session.server.failure:
-            cause = "port in use" if "in use" in session.server.failure else "stopped"
+            cause = "port in use" if session.server.error_code == "port_in_use" else "stopped"
             return [BarItem(Text(f"✗ MCP {cause} ", "danger"), "restart_server")]
         return [BarItem(Text("◌ MCP starting ", "caution"))]
 
