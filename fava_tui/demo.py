@@ -66,11 +66,11 @@ class _Team:
 def build(path: Path) -> None:
     team = _Team(path)
     with team.store:
-        retries, timeout, keys = _settled_history(team)
-        _waiting_queue(team, retries, timeout, keys)
+        retries, timeout, keys = _decided_records(team)
+        _pending_drafts(team, retries, timeout, keys)
 
 
-def _settled_history(team: _Team) -> tuple[str, str, str]:
+def _decided_records(team: _Team) -> tuple[str, str, str]:
     team.days_ago(35)
     goal = team.approves(
         team.proposes(
@@ -241,7 +241,7 @@ def _settled_history(team: _Team) -> tuple[str, str, str]:
     return retries, timeout, keys
 
 
-def _waiting_queue(team: _Team, retries: str, timeout: str, keys: str) -> None:
+def _pending_drafts(team: _Team, retries: str, timeout: str, keys: str) -> None:
     team.days_ago(1.2)
     team.corrects(
         _CODEX,

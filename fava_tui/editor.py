@@ -1,4 +1,4 @@
-"""Editing a text in the person's own editor."""
+"""Opens a text in the person's own editor."""
 
 import os
 import shlex
@@ -16,7 +16,7 @@ def edit_text(text: str) -> str:
         file = Path(folder) / "record.md"
         file.write_bytes(f"{text}\n".encode())
         try:
-            # Split, so that an editor such as `code --wait` works.
+            # The command is split, so that an editor such as `code --wait` works.
             subprocess.run([*shlex.split(command), str(file)], check=True)
             saved = file.read_bytes()
         except (OSError, ValueError, subprocess.CalledProcessError) as error:

@@ -12,7 +12,7 @@ from store.base.text import one_line
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
-    """An expected error is one line that ends with the next step."""
+    """Run the command line. An expected error is printed as one line that ends with the next step."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     # Bytes that are not UTF-8 arrive as lone surrogates, which nothing downstream can hold.

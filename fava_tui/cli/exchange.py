@@ -171,7 +171,7 @@ def _list_remarks(verb: str, remarks: Sequence[Remark], most: int | None) -> Non
         by_cause[cause].append(where)
     for cause, places in by_cause.items():
         output.say(f"{verb} {len(places):,}: {cause}")
-        # After a second run this is all of them, and no news.
+        # On a second run this would list every item, which tells the user nothing.
         if cause != IMPORTED_BEFORE:
             print("".join(f"  {place}\n" for place in places[:most]), end="")
             _say_more(len(places), most)

@@ -1,4 +1,4 @@
-"""Commands that tell what became of decisions, and how sound the records are."""
+"""The `report` and `lint` commands, which show what became of decisions and find faulty records."""
 
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
@@ -25,7 +25,7 @@ class OutputFormat(StrEnum):
     JSON = "json"
 
 
-class Part(StrEnum):
+class ReportPart(StrEnum):
     COVERAGE = "coverage"
 
 
@@ -34,7 +34,9 @@ Form = Annotated[OutputFormat, typer.Option("--format", help="How to print it.")
 
 @commands.command()
 def report(
-    part: Annotated[Part | None, typer.Argument(metavar="[coverage]", help="Print coverage alone.")] = None,
+    part: Annotated[
+        ReportPart | None, typer.Argument(metavar="[coverage]", help="Print coverage alone.")
+    ] = None,
     days: Annotated[int, typer.Option(help="The length of the period.")] = DEFAULT_DAYS,
     grace: Annotated[
         int, typer.Option(metavar="MINUTES", help="How long after a session a commit still counts for it.")
@@ -58,9 +60,9 @@ def report(
 def lint(
     trail: Annotated[str | None, typer.Option(help="Only this trail and those below it.")] = None,
     form: Form = OutputFormat.TEXT,
-    raw: Annotated[bool, typer.Option("--raw", help="Every finding, one to a row, and no more.")] = False,
+    raw: Annotated[bool, typer.Option("--raw", help="Print only the findings, one to a row.")] = False,
     aggregate: Annotated[
-        bool, typer.Option("--aggregate", help="Numbers only, with no ids, titles or paths: fit to share.")
+        bool, typer.Option("--aggregate", help="Print only numbers, with no ids, titles or paths.")
     ] = False,
     repo: Repo = None,
 ) -> None:
@@ -75,7 +77,7 @@ def lint(
         _print_lint(found, form, aggregate=aggregate)
 
 
-def _print_report(found: Report, part: Part | None, form: OutputFormat) -> None:
+def _print_report(found: Report, part: ReportPart | None, form: OutputFormat) -> None:
     from fava_tui.cli import health_forms as forms
     from fava_tui.present import blocks, health
 

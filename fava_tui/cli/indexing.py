@@ -1,4 +1,4 @@
-"""Bringing search up to date."""
+"""The command that brings the search indexes up to date."""
 
 import typer
 

@@ -24,7 +24,7 @@ Port = Annotated[int, typer.Option(min=0, max=65535, help="The HTTP server's por
 NoServer = Annotated[bool, typer.Option("--no-server", help="Do not start the MCP server.")]
 
 
-class Family(StrEnum):
+class ToolFamily(StrEnum):
     TRAILS = "trails"
     MEMORY = "memory"
     ALL = "all"
@@ -64,7 +64,7 @@ def root(
         raise InvalidInputError(
             f"{option} does not apply to `{context.invoked_subcommand}`.", "Leave it out."
         )
-    # So that these options may stand before the command as well as after it.
+    # This lets these options stand before the command as well as after it.
     given: dict[str, Any] = {
         "repo": repo,
         "operator": operator,
@@ -88,18 +88,18 @@ def demo(
     operator: Operator = None,
 ) -> None:
     """Open the app on a throwaway store with an invented team's story."""
-    from fava_tui import demo as story
+    from fava_tui import demo as demo_data
 
     if keep:
-        story.build(keep)
+        demo_data.build(keep)
         output.say(f"Built the demo store. Open it with: fava-tui --repo {keep}")
         return
     require_terminal()
     with tempfile.TemporaryDirectory(prefix="fava-tui-") as folder:
-        story.build(Path(folder) / "demo")
+        demo_data.build(Path(folder) / "demo")
         open_app(
             Path(folder) / "demo",
-            operator or story.OPERATOR,
+            operator or demo_data.OPERATOR,
             port=port,
             no_server=no_server,
             person_asked=True,
@@ -109,16 +109,16 @@ def demo(
 @commands.command()
 def serve(
     http: Annotated[
-        bool, typer.Option("--http", help="Serve Streamable HTTP at /mcp, with a token an identity.")
+        bool, typer.Option("--http", help="Serve MCP over HTTP at /mcp. Each agent needs its own token.")
     ] = False,
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Port = DEFAULT_PORT,
     allow_host: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="Admit your own tunnel's or proxy's name.")
+        list[str] | None, typer.Option(metavar="NAME", help="Accept this host name, for a tunnel or proxy.")
     ] = None,
     tools: Annotated[
-        Family, typer.Option(help="FAVA Trails' tools, the memory_ tools for coding agents, or both.")
-    ] = Family.ALL,
+        ToolFamily, typer.Option(help="FAVA Trails' tools, the memory_ tools for coding agents, or both.")
+    ] = ToolFamily.ALL,
     as_child: Annotated[bool, typer.Option("--as-child", hidden=True)] = False,
     debug: Annotated[bool, typer.Option("--debug", help="Log each call to standard error.")] = False,
     repo: Repo = None,
@@ -131,7 +131,7 @@ def serve(
         stream=sys.stderr, level=logging.WARNING, format="%(levelname)s %(name)s: %(message)s"
     )
     if debug or os.environ.get("FAVA_TUI_DEBUG") == "1":
-        # Ours alone: the SDK's debug log would hold the text of every draft.
+        # Only our own loggers, because the SDK's debug log would hold the text of every draft.
         for package in ("fava_tui", "store"):
             logging.getLogger(package).setLevel(logging.DEBUG)
 

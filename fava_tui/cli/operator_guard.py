@@ -32,7 +32,7 @@ def refuse_in_an_agents_shell(what: str, person_asked: bool) -> None:
 
 
 def guard(command: Any, name: str, flag: Any) -> None:
-    """Give the flag and the check to a built command, or to those of a group, if they need them."""
+    """Add the flag and its check to a command that acts as the operator, or to those in a group."""
     for inner_name, inner in getattr(command, "commands", {}).items():
         guard(inner, f"{name} {inner_name}", flag)
     takes_a_name = any(each.name == "operator" for each in command.params)

@@ -50,7 +50,7 @@ def opened(repo: Path | None, as_of: str | None = None) -> Iterator[Store]:
 
 
 def confirm(question: str, yes: bool) -> None:
-    """Returns only if the answer is yes."""
+    """Ask the question unless `yes` is set, and raise an error if the answer is no."""
     if not yes and not sys.stdin.isatty():
         raise InvalidInputError("There is no terminal to ask on, so nothing was changed.", "Pass --yes.")
     if not yes:
@@ -58,7 +58,7 @@ def confirm(question: str, yes: bool) -> None:
 
 
 def read_text(file: Path | None) -> str:
-    """From a file, or from standard input if it is absent or `-`."""
+    """Return the text of a file, or of standard input if `file` is `None` or `-`."""
     most = limits.RECORD_FILE.most + 1
     name = "standard input" if file is None or str(file) == "-" else file
     try:

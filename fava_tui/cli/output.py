@@ -1,4 +1,4 @@
-"""Printing. Results go to standard output; progress and remarks go to standard error."""
+"""Prints for the commands. Results go to standard output; progress and remarks go to standard error."""
 
 import json
 import sys
@@ -32,7 +32,7 @@ def page(blocks: "Iterable[RenderableType]") -> None:
 
 
 def as_json(value: object) -> None:
-    # ASCII, so that no control or bidi character in a record reaches the terminal.
+    # The output is ASCII, so that no control or bidi character in a record reaches the terminal.
     print(json.dumps(value, indent=2))
 
 
@@ -52,7 +52,7 @@ def note_time_travel(past: Store) -> None:
 
 
 class ProgressBars:
-    """A bar on a terminal; elsewhere one line as each task starts."""
+    """Draws a progress bar on a terminal. Elsewhere it prints one line as each task starts."""
 
     def __init__(self) -> None:
         self._task: str | None = None

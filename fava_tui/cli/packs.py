@@ -1,4 +1,4 @@
-"""Commands for what coding agents are served: packs and notes."""
+"""Commands for the packs and notes that coding agents are served."""
 
 import os
 from pathlib import Path
@@ -102,7 +102,7 @@ def promote(
 
 
 def _from_root(path: str, root: Path) -> str:
-    """As in Git, a path is taken from the working directory. One outside the project stays as it is."""
+    """Return a path from the working directory as one from the project's root, if it is inside it."""
     absolute = Path(os.path.normpath(Path.cwd() / path))
     inside = next((each for each in (absolute, absolute.resolve()) if each.is_relative_to(root)), None)
     if inside is None:

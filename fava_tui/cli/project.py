@@ -97,7 +97,7 @@ def scan(
     quiet: Annotated[bool, typer.Option("--quiet", help="Print only errors.")] = False,
     repo: Repo = None,
 ) -> None:
-    """Hold this project's new commits against its decisions, and record violations."""
+    """Check this project's new commits against its decisions, and record violations."""
     with opened(repo) as store:
         if quiet:
             store.report_progress_to(None)

@@ -33,7 +33,7 @@ class GraphFormat(StrEnum):
 
 class _WithFilter(TyperCommand):
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """A blank before `-agent:x` keeps it from being read as the options `-a`, `-g` and so on."""
+        """Put a blank before a term such as `-agent:x`, so that it is not read as short options."""
         return super().parse_args(ctx, [re.sub(r'^(?=-(\w+:|"))', " ", each) for each in args])
 
 

@@ -1,4 +1,4 @@
-"""Registering the server with MCP clients."""
+"""The command that registers the server with MCP clients."""
 
 import os
 import re
@@ -68,7 +68,7 @@ def register(
     own_file = client.user_file if user_level else client.project_file or client.user_file
     is_users_file = own_file == client.user_file
     file = config or own_file.absolute()
-    guide = _instructions_file(client, user_level=user_level) if with_instructions else None
+    instructions_file = _instructions_file(client, user_level=user_level) if with_instructions else None
     if wsl is None:
         # An editor opens a project inside WSL, but keeps its user's settings on Windows.
         wsl = bool(endpoints.wsl_distribution()) and client.desktop_app and is_users_file
@@ -92,11 +92,15 @@ def register(
 
     if write:
         planned = [edits.plan(file, partial(settings.with_entry, client, endpoint))]
-        planned += [edits.plan(guide, partial(instructions.with_block, guide))] if guide else []
+        planned += (
+            [edits.plan(instructions_file, partial(instructions.with_block, instructions_file))]
+            if instructions_file
+            else []
+        )
         _save(planned, client)
     else:
         print(snippet)
-        _say_where(client, "its settings on Windows" if on_windows else file, guide)
+        _say_where(client, "its settings on Windows" if on_windows else file, instructions_file)
     _advise(client, endpoint, agent_id, verified=verify, wsl=wsl)
 
 
@@ -155,14 +159,14 @@ def _save(planned: list[edits.Edit], client: Client) -> None:
         edit.save()
         output.say(f"Wrote {edit.path}." if edit.changes else f"{edit.path} is up to date.")
     if any(edit.changes for edit in planned):
-        output.remark(f"Registered with {client.title}. {client.then}")
+        output.remark(f"Registered with {client.title}. {client.next_step}")
 
 
-def _say_where(client: Client, file: Path | str, guide: Path | None) -> None:
+def _say_where(client: Client, file: Path | str, instructions_file: Path | None) -> None:
     output.remark(f"For {client.title}, this goes in {file}.")
-    if guide:
-        output.remark(f"This goes in {guide}:")
-        print(instructions.with_block(guide, ""), end="", file=sys.stderr)
+    if instructions_file:
+        output.remark(f"This goes in {instructions_file}:")
+        print(instructions.with_block(instructions_file, ""), end="", file=sys.stderr)
 
 
 def _advise(client: Client, endpoint: Endpoint, agent_id: str, *, verified: bool, wsl: bool) -> None:

@@ -1,1 +1,1 @@
-"""Registering the server with MCP clients: where each keeps its settings, and how to edit them."""
+"""Knows where each MCP client keeps its settings, and how to add the server to them."""

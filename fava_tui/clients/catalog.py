@@ -24,9 +24,9 @@ class Client:
     user_file: Path
     project_instructions: Path | None = None
     user_instructions: Path | None = None
-    project_signs: tuple[str, ...] = ()
+    project_markers: tuple[str, ...] = ()
     desktop_app: bool = False
-    then: str = "Restart it."
+    next_step: str = "Restart it."
 
     def is_installed(self) -> bool:
         folder = self.user_file.parent
@@ -34,7 +34,7 @@ class Client:
 
 
 def known() -> list[Client]:
-    """Project paths are relative to the current folder."""
+    """Return every client that we know. Project paths are relative to the current folder."""
     home = Path.home()
     config = _folder("XDG_CONFIG_HOME", home / ".config")
     apps = home / "Library/Application Support" if sys.platform == "darwin" else config
@@ -51,8 +51,8 @@ def known() -> list[Client]:
             user_file=_folder("CLAUDE_CONFIG_DIR", home) / ".claude.json",
             project_instructions=_first("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),
             user_instructions=_folder("CLAUDE_CONFIG_DIR", home / ".claude") / "CLAUDE.md",
-            project_signs=(".claude", ".mcp.json", "CLAUDE.md"),
-            then="Restart it, and approve the server if it asks.",
+            project_markers=(".claude", ".mcp.json", "CLAUDE.md"),
+            next_step="Restart it, and approve the server if it asks.",
         ),
         Client(
             name="claude-desktop",
@@ -72,8 +72,8 @@ def known() -> list[Client]:
             user_file=codex / "config.toml",
             project_instructions=Path("AGENTS.md"),
             user_instructions=codex / "AGENTS.md",
-            project_signs=(".codex",),
-            then="Restart it. It reads a project's file only once you trust the project.",
+            project_markers=(".codex",),
+            next_step="Restart it. It reads a project's file only once you trust the project.",
         ),
         Client(
             name="cursor",
@@ -82,7 +82,7 @@ def known() -> list[Client]:
             project_file=Path(".cursor/mcp.json"),
             user_file=home / ".cursor/mcp.json",
             project_instructions=Path(".cursor/rules/fava-tui.mdc"),
-            project_signs=(".cursor",),
+            project_markers=(".cursor",),
             desktop_app=True,
         ),
         Client(
@@ -94,7 +94,7 @@ def known() -> list[Client]:
             project_file=Path(".vscode/mcp.json"),
             user_file=apps / "Code/User/mcp.json",
             project_instructions=Path(".github/copilot-instructions.md"),
-            project_signs=(".vscode",),
+            project_markers=(".vscode",),
             desktop_app=True,
         ),
         Client(
@@ -104,7 +104,7 @@ def known() -> list[Client]:
             project_file=None,
             user_file=windsurf / "mcp_config.json",
             project_instructions=Path(".windsurf/rules/fava-tui.md"),
-            project_signs=(".windsurf", ".windsurfrules", ".devin"),
+            project_markers=(".windsurf", ".windsurfrules", ".devin"),
             desktop_app=True,
         ),
         Client(
@@ -115,8 +115,8 @@ def known() -> list[Client]:
             user_file=gemini / "settings.json",
             project_instructions=Path("GEMINI.md"),
             user_instructions=gemini / "GEMINI.md",
-            project_signs=(".gemini", "GEMINI.md"),
-            then="Restart it. It connects only in a folder that you trust.",
+            project_markers=(".gemini", "GEMINI.md"),
+            next_step="Restart it. It connects only in a folder that you trust.",
         ),
         Client(
             name="opencode",
@@ -129,7 +129,7 @@ def known() -> list[Client]:
             user_file=_first(config / "opencode/opencode.json", config / "opencode/opencode.jsonc"),
             project_instructions=Path("AGENTS.md"),
             user_instructions=config / "opencode/AGENTS.md",
-            project_signs=("opencode.json", "opencode.jsonc", ".opencode"),
+            project_markers=("opencode.json", "opencode.jsonc", ".opencode"),
         ),
     ]
 
@@ -155,9 +155,11 @@ def owning(file: Path) -> Client:
 
 
 def detected(*, user_level: bool) -> list[Client]:
-    """The clients that this project has files for, or else those that this user has."""
+    """Return the clients that this project has files for, or else those that this user has installed."""
     clients = known()
-    in_project = [client for client in clients if any(_exists(Path(sign)) for sign in client.project_signs)]
+    in_project = [
+        client for client in clients if any(_exists(Path(marker)) for marker in client.project_markers)
+    ]
     if in_project and not user_level:
         return in_project
     return [client for client in clients if client.is_installed()]
@@ -168,7 +170,7 @@ def _folder(variable: str, default: Path) -> Path:
 
 
 def _first(*choices: str | Path) -> Path:
-    """The one that exists, since a second file could hide it."""
+    """Return the first path that exists, or else the first. A new file could hide an existing one."""
     return next(filter(_exists, map(Path, choices)), Path(choices[0]))
 
 

@@ -32,7 +32,7 @@ class Edit(NamedTuple):
 
 
 def plan(path: Path, change: Callable[[str], str]) -> Edit:
-    """`change` sees Unix lines and no byte order mark, and raises `ValueError` to refuse the file."""
+    """Work out an edit. `change` gets Unix lines without a byte order mark, and may raise `ValueError`."""
     try:
         original = _read(path)
         before = unix_lines(original.removeprefix(_BOM))

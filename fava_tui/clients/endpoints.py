@@ -1,4 +1,4 @@
-"""The two ways to reach the server, in no client's own words."""
+"""The two ways in which a client reaches the server: a command to start, or an HTTP address."""
 
 import os
 import re
@@ -71,7 +71,7 @@ def wsl_distribution() -> str | None:
 
 
 def from_windows(inner: Command) -> Command:
-    """Windows passes no variables on to WSL, so `env` sets them on the other side."""
+    """Wrap a command in `wsl.exe`. Windows passes no variables on to WSL, so `env` sets them there."""
     distribution = wsl_distribution()
     chosen = ["--distribution", distribution] if distribution else []
     settings = [f"{name}={value}" for name, value in inner.environment.items()]
@@ -79,7 +79,7 @@ def from_windows(inner: Command) -> Command:
 
 
 def _this_program() -> list[str]:
-    """Links are not followed: an installer's link outlives the version that it points to."""
+    """Return the command that starts fava-tui. A link is kept, since it still works after an upgrade."""
     for script in (Path(sys.argv[0]), Path(sysconfig.get_path("scripts"), NAME)):
         if script.name == NAME and script.is_file():
             return [str(script.absolute())]

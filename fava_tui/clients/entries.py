@@ -1,4 +1,4 @@
-"""An endpoint in each client's own words. A token is only ever referred to, never written."""
+"""Writes an endpoint in each client's settings format. An entry names a token, but never holds it."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from store import InvalidInputError
 
 Table = dict[str, Any]
 
-# What says where the server is and who calls it. All else in an entry is the user's.
+# These keys say where the server is and who calls it. All else in an entry is the user's.
 _OURS = {"type", "command", "args", "url", "httpUrl", "serverUrl", "bearer_token_env_var", "bearer_token"}
 _VARIABLE_TABLES = {"env", "environment"}
 _HEADER_TABLES = {"headers", "http_headers", "env_http_headers"}
@@ -87,7 +87,7 @@ def opencode(endpoint: Endpoint) -> Table:
 
 
 def refreshed(old: Table, new: Table) -> Table:
-    """`new`, with what the user added to `old`: timeouts, allowed tools, other variables and headers."""
+    """Return `new` with what the user added to `old`, such as timeouts, variables and headers."""
     dropped = _OURS | (_HTTP_ONLY if "command" in new else _STDIO_ONLY)
     entry = {key: value for key, value in old.items() if key not in dropped} | new
     for key in (_VARIABLE_TABLES | _HEADER_TABLES) - dropped:

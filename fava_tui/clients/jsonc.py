@@ -1,4 +1,4 @@
-"""Editing JSON, with or without comments and trailing commas, so that all other text stays as it is."""
+"""Edits JSON, which may have comments and trailing commas, and leaves all other text as it is."""
 
 import json
 import re
@@ -101,7 +101,7 @@ def _object_from(plain: str, start: int) -> _Object:
 
 
 def _plain(text: str) -> str:
-    """Strict JSON in which everything is at the same offset and line as in `text`."""
+    """Return strict JSON in which everything is at the same offset and line as in `text`."""
     return _blanked(_TRAILING_COMMA, _blanked(_COMMENT, text))
 
 

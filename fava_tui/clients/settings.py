@@ -1,4 +1,4 @@
-"""Our entry in a client's settings file."""
+"""Adds or updates our entry in a client's settings file."""
 
 from collections.abc import Iterator
 from copy import deepcopy
@@ -64,7 +64,7 @@ def _table(value: object, name: str) -> Table:
 
 
 def _differences(old: Table, new: Table, keys: tuple[str, ...]) -> Iterator[tuple[tuple[str, ...], object]]:
-    """The smallest changes, so that comments survive inside our own entry too."""
+    """Yield the smallest changes from `old` to `new`, so that comments inside our entry survive too."""
     for key, value in new.items():
         if isinstance(value, dict) and isinstance(old.get(key), dict):
             yield from _differences(old[key], value, (*keys, key))

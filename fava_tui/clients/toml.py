@@ -1,4 +1,4 @@
-"""Editing TOML, with the same functions as `jsonc`."""
+"""Edits TOML, with the same functions as `jsonc`."""
 
 import tomllib
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from tomlkit.items import InlineTable
 
 
 def loads(text: str) -> Any:
-    # Not tomlkit, so that a second parser checks what it wrote.
+    # This uses tomllib, so that a second parser checks what tomlkit wrote.
     return tomllib.loads(text)
 
 
@@ -35,7 +35,7 @@ def remove(text: str, keys: Sequence[str]) -> str:
 
 
 def _with_table_at_the_end(text: str, keys: Sequence[str], table: dict[str, Any]) -> str | None:
-    """tomlkit would put it after its siblings, and so between the next table and the comment above that."""
+    """Append a table, or return `None`. tomlkit could put it between another table and its comment."""
     nested = reduce(lambda inner, key: {key: inner}, reversed(keys), table)
     longer = f"{text.rstrip()}\n\n{dumps(nested)}\n".lstrip("\n")
     try:

@@ -1,1 +1,1 @@
-"""How records look, shared by the app and the command line. All written text passes `safe` here."""
+"""How records look, shared by the app and the command line. Users' text is made safe to show here."""

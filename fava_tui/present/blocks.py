@@ -13,7 +13,7 @@ Page = list[RenderableType]
 
 @dataclass(frozen=True)
 class Hanging(LineBlock):
-    """Text beside a margin that is on each of its lines, so that it cannot pass for part of the page."""
+    """Text with a margin on each of its lines, so that it cannot be mistaken for the page's own words."""
 
     margin: Text
     text: Text
@@ -43,7 +43,7 @@ class Section:
 
 
 def fields(rows: Sequence[tuple[str, Text | None]]) -> Page:
-    """Labelled values in two columns. A row without a value is left out."""
+    """Return labelled values in two columns. A row without a value is left out."""
     filled = [(label, value) for label, value in rows if value]
     width = max((len(label) for label, _ in filled), default=0) + 2
     return [Hanging(Text(label.ljust(width), "muted"), value, Text(" " * width)) for label, value in filled]
@@ -58,6 +58,6 @@ def quotation(text: Text) -> Hanging:
 
 
 def spaced(page: Page) -> Page:
-    """With a blank line before each section, for where height is not scarce."""
+    """Return the page with a blank line before each section."""
     gaps = [[""] if at and isinstance(block, Section) else [] for at, block in enumerate(page)]
     return [each for gap, block in zip(gaps, page, strict=True) for each in (*gap, block)]

@@ -1,4 +1,4 @@
-"""What a reader must be warned of, at the top of a record's page."""
+"""The warnings at the top of a record's page."""
 
 from collections.abc import Iterator
 

@@ -36,7 +36,7 @@ class Diff(LineBlock):
     old: str
     new: str
     side_by_side: bool = False
-    # Only where the old text was approved. Otherwise nobody has accepted the unchanged lines either.
+    # Set this only if the old text was approved, since otherwise nobody has accepted the unchanged lines.
     fold_unchanged: bool = False
 
     def lines(self, console: Console, width: int) -> Iterator[Line]:

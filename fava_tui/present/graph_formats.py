@@ -1,4 +1,4 @@
-"""A lineage in other tools' graph languages. Nodes get names of ours, and written text is escaped."""
+"""Writes a lineage as Mermaid or DOT. Node names are generated, and written text is escaped."""
 
 from collections.abc import Iterator
 

@@ -25,7 +25,7 @@ _EVENT_STYLES = {
 
 
 def lint_page(lint: Lint, *, most: int | None = 10) -> Page:
-    """With at `most` that many findings of each check. With 0, it names no record."""
+    """Return the page, listing up to `most` findings of each check. With 0, it names no record."""
     page: Page = [
         Text(words.score(lint), _BAND_STYLES.get(lint.band or "", "muted")),
         Text(words.adoption(lint), "muted"),
@@ -58,7 +58,7 @@ def coverage_page(report: Report) -> Page:
 
 
 def chain_page(chain: Chain) -> Page:
-    """Empty if nothing has happened to the record since its verdict."""
+    """Return the record's events, or an empty page if nothing has happened since its verdict."""
     if all(event.kind in (Happened.APPROVED, Happened.REPEALED) for event in chain.events):
         return []
     note = "the latest events" if chain.shortened else ""

@@ -18,7 +18,7 @@ _JOINTS = {
 
 
 class Lane(NamedTuple):
-    """A line on its way down to `target`. One that is `loose` is a link, not a descent."""
+    """A vertical line that leads down to `target`. It is `loose` if it is a link and not a descent."""
 
     target: str
     loose: bool
@@ -79,7 +79,7 @@ def row_lines(row: GraphRow, width: int) -> list[Text]:
 
 
 def _own_links(node: Node, nodes: dict[str, Node]) -> list[Link]:
-    """Successors inherit their links, which are drawn once, from the version that first had them."""
+    """Return the links that a node did not inherit, so that each link is drawn only once."""
     earlier = [nodes[link.target_id] for link in node.links if link.is_descent]
     inherited = {link[1:] for each in earlier for link in each.links if not link.is_descent}
     return [link for link in node.links if link[1:] not in inherited]

@@ -23,7 +23,7 @@ class LineBlock:
 
 
 def page_lines(console: Console, page: Iterable[RenderableType], width: int) -> Iterator[Line]:
-    """Not padded to the width."""
+    """Yield the page's lines, without padding them to the width."""
     for block in page:
         if isinstance(block, LineBlock):
             yield from block.lines(console, width)
@@ -32,7 +32,7 @@ def page_lines(console: Console, page: Iterable[RenderableType], width: int) -> 
 
 
 def print_page(console: Console, page: Iterable[RenderableType]) -> None:
-    """Writes what `console.print` would."""
+    """Write what `console.print` would write, but faster."""
     system, file = COLOR_SYSTEMS.get(console.color_system or ""), console.file
     written = []
     for line in page_lines(console, page, console.width):
@@ -44,7 +44,7 @@ def print_page(console: Console, page: Iterable[RenderableType]) -> None:
 
 
 def wrapped(console: Console, text: Text, width: int) -> Iterator[Line]:
-    """Only the lines that need it go through Rich's wrapping."""
+    """Yield the text's lines wrapped to the width. Only long lines go through Rich's slow wrapping."""
     if text.spans:
         lines: Iterable[Line] = Segment.split_lines([*text.render(console), _NEW_LINE])
     else:

@@ -69,7 +69,7 @@ def two_line_row(operation: Operation, width: int) -> list[Text]:
 
 
 def log_entry(operation: Operation, signature: Signature | None) -> Text:
-    """For the command line: a heading, each record, and the reason."""
+    """Return an entry of the command line's log: a heading, each record, and the reason."""
     label = dotted([records.signature_label(signature), line(operation.label or "", "muted")])
     lines = [
         dotted(

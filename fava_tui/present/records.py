@@ -26,11 +26,11 @@ _SHOWN_ELSEWHERE = ("id", "content", "author", "parent_id", "predecessors", "rea
 
 
 def record_page(case: Case, *, compare: bool, side_by_side: bool = False) -> Page:
-    """With `compare`, the text is shown as a diff against what the record replaces or revises."""
+    """Return the page. With `compare`, the text is a diff against what the record replaces or revises."""
     body = (
         comparison(case.base, case.record, side_by_side) if compare and case.base else whole_text(case.record)
     )
-    return [*heading(case), *body, *reviews(case.record), *_afterlife(case.record)]
+    return [*heading(case), *body, *reviews(case.record), *_closed_violations_and_requests(case.record)]
 
 
 def heading(case: Case) -> Page:
@@ -65,7 +65,7 @@ def via_label(agent: object) -> Text | None:
 
 
 def mention(record: Record) -> Text:
-    """Another record, by its short id and what became of it."""
+    """Return a record's short id, its state and its reviewer, for use on another record's page."""
     review = record.review if record.state in (State.APPROVED, State.REJECTED) else None
     by = Text.assemble(" by ", line(review.reviewer_name)) if review else ""
     return Text.assemble((record.short_id, "code"), " ", record_state(record), by)
@@ -161,8 +161,8 @@ def _binding(record: Record) -> list[tuple[str, Text | None]]:
     ]
 
 
-def _afterlife(record: Record) -> Page:
-    """Violations and requests that have been closed; the open ones are warnings at the top."""
+def _closed_violations_and_requests(record: Record) -> Page:
+    """Return a section that lists them. The open ones are warnings at the top of the page."""
     closed = [
         f"{each.cause} Closed by {each.closed_by}. {each.closing_reason or ''}"
         for each in record.violations
@@ -178,7 +178,7 @@ def _afterlife(record: Record) -> Page:
 def _target(case: Case, link: Link) -> Text:
     if target := case.linked.get(link.target_id):
         return Text.assemble((target.short_id, "code"), " ", line(shortened(target.title, 44), "muted"))
-    # In full, since an author can put any text where an id belongs.
+    # The id is shown in full, since an author can put any text where an id belongs.
     return line(f"{link.target_id} (not in this store)")
 
 

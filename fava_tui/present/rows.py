@@ -28,7 +28,7 @@ def title(excerpt: Excerpt, copies: int = 1) -> Text:
 
 
 def one_line_row(excerpt: Excerpt, width: int, copies: int = 1) -> Text:
-    """Columns give way to the title as the room shrinks."""
+    """Return the row. In a narrow list, columns are dropped to leave room for the title."""
     roomy = width >= 110
     trail_width = 24 if roomy else 14
     kind = excerpt.source_type if roomy else _SHORT_TYPES.get(excerpt.source_type, excerpt.source_type)

@@ -20,12 +20,12 @@ _MARKDOWN = (
 
 
 def safe(text: str, style: str = "") -> Text:
-    """Written text as it was written, with hidden characters spelled out and marked."""
+    """Return a user's text with its hidden characters spelled out and highlighted."""
     return marked(visible(text).expandtabs(4), style)
 
 
 def marked(text: str, style: str = "") -> Text:
-    """For a part of a text that `safe` has already spelled out."""
+    """Highlight the hidden characters in a text that `safe` has already spelled out."""
     return _marked(Text(text, style))
 
 
@@ -34,7 +34,7 @@ def line(text: str, style: str = "") -> Text:
 
 
 def source(text: str) -> Text:
-    """Markdown source, lightly highlighted."""
+    """Return Markdown source with its headings, code and comments highlighted."""
     shown = Text(visible(text).expandtabs(4))
     for pattern, style in _MARKDOWN:
         shown.highlight_regex(pattern, style)
@@ -51,7 +51,7 @@ def dotted(parts: Iterable[Text | str | None]) -> Text:
 
 
 def cell(text: Text, width: int, *, right: bool = False) -> Text:
-    """Exactly `width` columns wide."""
+    """Return the text cut or padded to exactly `width` columns."""
     fitted = text.copy()
     fitted.truncate(max(width, 1), overflow="ellipsis")
     padding = " " * (width - fitted.cell_len)
@@ -59,13 +59,13 @@ def cell(text: Text, width: int, *, right: bool = False) -> Text:
 
 
 def trail_label(trail: str, width: int) -> Text:
-    """The end of a long name, since that is the part that differs."""
+    """Return the trail's name. A long name keeps its end, since that is the part that differs."""
     name = one_line(trail)
     return line(name if len(name) <= width else "…" + name[len(name) - width + 1 :], "trail")
 
 
 def state_label(state: State, *, by_model: bool = False, violated: bool = False) -> Text:
-    """A model's approval has a sign and a wording of its own."""
+    """Return a state's sign and name. A model's approval has a sign and a name of its own."""
     if violated and state is State.APPROVED:
         return Text("◐ violated" if by_model else "◉ violated", "danger")
     if by_model and state is State.APPROVED:

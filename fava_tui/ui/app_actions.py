@@ -1,4 +1,4 @@
-"""The actions that are the same on every tab."""
+"""The actions that the app carries out itself, because no tab has its own version of them."""
 
 from functools import partial, partialmethod
 from typing import TYPE_CHECKING
@@ -50,7 +50,7 @@ class AppActions(BaseApp):
             self.store_changed()
             self.view.go_to(operation.changes[0].record_id)
 
-        # In the queue of writes, so that it sees a verdict given a moment ago.
+        # This runs in the queue of writes, so that it sees a verdict given a moment ago.
         operation = await self.session.write(partial(history.to_undo, actor, commit))
         undo = partial(self.write, partial(history.undo, actor, operation.commit), undone)
         await self.push_screen(
@@ -62,7 +62,7 @@ class AppActions(BaseApp):
         await self.do_undo(self.view.list.current.commit)
 
     def do_sync(self, *, push: bool = False, quietly: bool = False) -> None:
-        """Beside the queue of writes, not in it, so that verdicts go on while the network is slow."""
+        """Sync outside the queue of writes, so that verdicts go on while the network is slow."""
         sync = self.session.live.sync
 
         def ended(outcome: "Synced | StoreError") -> None:
@@ -79,7 +79,7 @@ class AppActions(BaseApp):
             self._syncing = True
             if not quietly:
                 self.say("Pushing..." if push else "Syncing...")
-            self.await_slow(partial(sync.push if push else sync.sync, self.session.actor), ended, ended)
+            self.run_slow(partial(sync.push if push else sync.sync, self.session.actor), ended, ended)
 
     def do_push(self) -> None:
         self.do_sync(push=True)

@@ -41,7 +41,7 @@ class CallFromThread(Message):
 
 
 def view_class(tab: str) -> type[View[Any]]:
-    """A tab's module is imported when it is first shown, so the first frame waits only for the queue's."""
+    """Return a tab's class. Its module is imported only now, so that the app starts sooner."""
     module = importlib.import_module(f"fava_tui.ui.views.{tab}")
     return cast("type[View[Any]]", getattr(module, f"{tab.capitalize()}View"))
 
@@ -100,14 +100,14 @@ class BaseApp(App[None], UsesSession):
         self.fetch("settings", self.session.live.setting_problems, self._warn, after=_CHECKS_AFTER_SECONDS)
 
     def refresh_css(self, animate: bool = True) -> None:
-        """Textual would parse the stylesheet twice more before there is a screen to style."""
+        """Skip the refresh until there is a screen, or Textual would parse the stylesheet twice more."""
         if self.views:
             super().refresh_css(animate)
         else:
             self.stylesheet.set_variables(self.get_css_variables())
 
     def shut_down(self) -> None:
-        """After the screen is given back: finish the verdicts already given, and end the server."""
+        """Finish the verdicts already given and stop the server. Call this after the app has exited."""
         self._stopping.set()
         self.session.finish_writes()
         self.session.live.report_progress_to(None)
@@ -146,7 +146,7 @@ class BaseApp(App[None], UsesSession):
         cast("LineageView", self.view).centre_on(record_id)
 
     def travel(self, past: Store | None) -> None:
-        """Show the store as it was, or with `None` as it is."""
+        """Show a past state of the store, or the present if `past` is `None`."""
         earlier, self.session.past = self.session.past, past
         if earlier and earlier is not past:
             self.write(earlier.close, lambda _: None)
@@ -200,7 +200,7 @@ class BaseApp(App[None], UsesSession):
         self.fetch("status", partial(StoreStatus.of, self.session.store), arrived, after=after)
 
     def _publish(self) -> None:
-        """Under `push_strategy: immediate`, verdicts are pushed without anyone waiting for it."""
+        """Push verdicts in the background, if `push_strategy` is `immediate`."""
 
         def pushed(warning: str | None) -> None:
             if warning:
@@ -209,7 +209,7 @@ class BaseApp(App[None], UsesSession):
 
         self.session.live.semantic.catch_up_soon()
         if self.session.store_status.standing:
-            self.await_slow(self.session.live.sync.after_writes, pushed)
+            self.run_slow(self.session.live.sync.after_writes, pushed)
 
     def _warn(self, problems: list[str]) -> None:
         if problems:

@@ -1,4 +1,4 @@
-"""Which key does what: the defaults, with the person's own choices laid over them."""
+"""Maps keys to actions. The person's own choices override the defaults."""
 
 import difflib
 import re
@@ -16,7 +16,7 @@ _SHOWN_AS = {"escape": "esc", "up": "↑", "down": "↓", "left": "←", "right"
 
 class Keymap:
     def __init__(self, choices: object = None) -> None:
-        """`choices` is the `keys` setting: action names, each with a key or a list of them."""
+        """`choices` is the `keys` setting, which maps each action's name to a key or a list of keys."""
         chosen = _checked(choices or {})
         taken = {(view, key) for name, keys in chosen.items() for key in keys for view in ACTIONS[name].views}
         # A chosen key displaces the default that had it.
@@ -39,7 +39,7 @@ class Keymap:
         return self._actions.get((view, key))
 
     def shown(self, name: str) -> str:
-        """The action's first key, for a hint."""
+        """Return the action's first key, as a hint shows it."""
         return next(iter(self.all_shown(name)), "(palette)")
 
     def all_shown(self, name: str) -> list[str]:

@@ -1,4 +1,4 @@
-"""The command palette: the actions of the tab in view, by their descriptions."""
+"""The command palette, which finds the current tab's actions by their descriptions."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -1,4 +1,4 @@
-"""How this person likes the app: settings that they write, and choices that the app remembers."""
+"""The app's preferences: the settings that a person writes, and the choices that the app remembers."""
 
 import contextlib
 import json
@@ -26,7 +26,7 @@ class Preferences:
         self.mouse = settings.mouse
         self.sync_interval = settings.sync_interval
         self.rejection_reasons = settings.rejection_reasons or _STOCK_REASONS
-        # Apart from the settings file, so that the app never rewrites what a person wrote there.
+        # This is not the settings file, so that the app never rewrites what a person wrote there.
         self._file = (
             Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state") / "fava-tui/app.json"
         )

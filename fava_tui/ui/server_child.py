@@ -1,4 +1,4 @@
-"""The MCP server as the app's child. It ends when its standard input closes, so it cannot outlive it."""
+"""Runs the MCP server as a child process, which ends with the app because its standard input closes."""
 
 import json
 import subprocess
@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 
 class ServerState(NamedTuple):
-    """With neither `url` nor `failure`, it is still starting."""
+    """The server is still starting if it has neither a `url` nor a `failure`."""
 
     url: str | None = None
     failure: str | None = None
     error_code: str | None = None
 
     def send_to_app(self) -> None:
-        """Called in the child, whose standard output the app reads."""
+        """Print this state as one line of JSON. The child calls this, and the app reads the line."""
         print(json.dumps(self._asdict()), flush=True)
 
 

@@ -1,4 +1,4 @@
-"""What all screens share: the store in view, who is at the keys, and the way work leaves the event loop."""
+"""The state that all screens share, and the methods that run store calls off the event loop."""
 
 import asyncio
 import logging
@@ -56,7 +56,7 @@ class AppSession:
         self.pressed_at = 0.0
         # A reason that was typed for a verdict which was then refused.
         self.unsent_reason = ""
-        # One thread, so that verdicts land in the order of the keys and none is ever cancelled.
+        # One thread, so that verdicts are written in the order of the keys and none is ever cancelled.
         self._writes = ThreadPoolExecutor(1, _WRITES_THREAD)
 
     @property
@@ -75,7 +75,7 @@ class AppSession:
 
 
 class UsesSession(DOMNode):
-    """For screens and widgets that use the session. List it second: styles come from the first base."""
+    """Gives a screen or widget the session. List it second, because styles come from the first base."""
 
     @property
     def session(self) -> AppSession:
@@ -89,13 +89,13 @@ class UsesSession(DOMNode):
         failed: Callable[[StoreError], object] | None = None,
         after: float = 0,
     ) -> None:
-        """Read in a thread, `after` some seconds. A newer fetch in the same group drops this one."""
+        """Run a read in a thread, `after` some seconds. A newer fetch in the same group drops this one."""
 
         async def read() -> T:
             await asyncio.sleep(after)
             return await asyncio.to_thread(job)
 
-        work: Callable[[], Any] = partial(self._settle, read, then, failed)
+        work: Callable[[], Any] = partial(self._deliver, read, then, failed)
         self.run_worker(work, group=group, exclusive=True, exit_on_error=False)
 
     def write(
@@ -106,16 +106,16 @@ class UsesSession(DOMNode):
     ) -> None:
         """Queue a write now, and handle its outcome when it has been made."""
         queued = self.session.write(job)
-        work: Callable[[], Any] = partial(self._settle, lambda: queued, then, failed)
+        work: Callable[[], Any] = partial(self._deliver, lambda: queued, then, failed)
         self.app.run_worker(work, group="writes", exit_on_error=False)
 
-    def await_slow(
+    def run_slow(
         self,
         job: Callable[[], T],
         then: Callable[[T], object],
         failed: Callable[[StoreError], object] | None = None,
     ) -> None:
-        """For the network and models: never in a verdict's way, and not waited for on quit."""
+        """Run a network or model call in its own thread. Neither verdicts nor quitting wait for it."""
         outcome: Future[T] = Future()
 
         def run() -> None:
@@ -126,7 +126,7 @@ class UsesSession(DOMNode):
                 outcome.set_exception(error)
 
         threading.Thread(target=run, daemon=True).start()
-        work: Callable[[], Any] = partial(self._settle, lambda: asyncio.wrap_future(outcome), then, failed)
+        work: Callable[[], Any] = partial(self._deliver, lambda: asyncio.wrap_future(outcome), then, failed)
         self.app.run_worker(work, group="slow", exit_on_error=False)
 
     def show_error(self, error: StoreError) -> None:
@@ -134,7 +134,7 @@ class UsesSession(DOMNode):
             visible(f"{error.message}\n{error.next_step}"), severity="error", timeout=10, markup=False
         )
 
-    async def _settle(
+    async def _deliver(
         self,
         start: Callable[[], Awaitable[T]],
         then: Callable[[T], object],

@@ -1,4 +1,4 @@
-"""What the bars say about the store as a whole."""
+"""The counts and warnings about the whole store that the bars show."""
 
 from datetime import datetime
 from typing import TYPE_CHECKING, NamedTuple

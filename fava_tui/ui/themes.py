@@ -33,12 +33,12 @@ WITHOUT_COLOUR = "ansi-dark"
 
 @dataclass(frozen=True)
 class Renderer:
-    """Turns presenters' output into strips. It keeps no state, so worker threads share it."""
+    """Turns Rich text into Textual strips in a theme's colours. It has no state, so threads share it."""
 
     console: Console
     options: ConsoleOptions
     cursor: Style
-    resting_cursor: Style
+    unfocused_cursor: Style
 
     def lay_out(self, page: list[RenderableType], width: int) -> list[Strip]:
         return [Strip(line) for line in page_lines(self.console, page, width)]
@@ -53,14 +53,16 @@ def renderer_for(theme: Theme) -> Renderer:
         styles = TERMINAL_STYLES | {"tab": "bold reverse", "badge": "bold reverse yellow"}
         return _renderer(tuple(styles.items()), "reverse", "bold")
     colours = {name: Color.parse(value) for name, value in _variables(theme).items()}
-    ground, text = colours["background"], colours["foreground"]
+    background, text = colours["background"], colours["foreground"]
 
     def tint(name: str, strength: float) -> str:
-        return ground.blend(colours[name], strength).hex6
+        return background.blend(colours[name], strength).hex6
 
     def legible(name: str) -> str:
         colour = colours[name]
-        return (colour if abs(colour.brightness - ground.brightness) > 0.4 else colour.blend(text, 0.5)).hex6
+        return (
+            colour if abs(colour.brightness - background.brightness) > 0.4 else colour.blend(text, 0.5)
+        ).hex6
 
     styles = {
         "muted": tint("foreground", 0.6),
@@ -79,8 +81,8 @@ def renderer_for(theme: Theme) -> Renderer:
         "added.word": f"bold {text.hex6} on {tint('success', 0.33)}",
         "removed": legible("error"),
         "removed.word": f"bold {text.hex6} on {tint('error', 0.33)}",
-        "tab": f"bold {ground.hex6} on {legible('primary')}",
-        "badge": f"bold {ground.hex6} on {legible('warning')}",
+        "tab": f"bold {background.hex6} on {legible('primary')}",
+        "badge": f"bold {background.hex6} on {legible('warning')}",
     }
     return _renderer(tuple(styles.items()), f"on {tint('primary', 0.18)}", f"on {tint('foreground', 0.08)}")
 
@@ -92,8 +94,8 @@ def _variables(theme: Theme) -> dict[str, str]:
 
 
 @cache
-def _renderer(styles: tuple[tuple[str, str], ...], cursor: str, resting_cursor: str) -> Renderer:
+def _renderer(styles: tuple[tuple[str, str], ...], cursor: str, unfocused_cursor: str) -> Renderer:
     console = Console(
         theme=RichTheme(dict(styles)), markup=False, highlight=False, emoji=False, width=80, height=24
     )
-    return Renderer(console, console.options, Style.parse(cursor), Style.parse(resting_cursor))
+    return Renderer(console, console.options, Style.parse(cursor), Style.parse(unfocused_cursor))

@@ -1,4 +1,4 @@
-"""Keys that were pressed before the outcome of an earlier one could be seen."""
+"""Tracks keys that were pressed before the outcome of an earlier key could be seen."""
 
 import time
 from collections import deque
@@ -15,7 +15,7 @@ class VerdictEnded(Message):
 
 
 class TypeAhead:
-    """A decision waits for the verdict before it. If that is refused, nothing is decided until a pause."""
+    """Queues a verdict key until the previous verdict is written. After a refusal, typing must pause."""
 
     def __init__(self) -> None:
         self.waiting: deque[events.Key | events.Paste] = deque()
@@ -29,18 +29,18 @@ class TypeAhead:
         self.expect_strays()
 
     def expect_strays(self) -> None:
-        """A key was refused, so the next ones may be text for a dialog that never opened."""
+        """Ignore verdict keys until a pause: they may be text meant for a dialog that was refused."""
         self._stray_until = time.monotonic() + PAUSE_SECONDS
 
     def predates_a_refusal(self, event: events.Event) -> bool:
         return event.time < self._refused_at
 
     def went_to_a_form(self, key: events.Key) -> None:
-        """If the form closes in the middle of a word, the rest of that word must not decide anything."""
+        """Note a key typed in a form, so that the rest of a word decides nothing if the form closes."""
         self._stray_until = key.time + PAUSE_SECONDS if key.is_printable else float("-inf")
 
     def is_stray(self, key: events.Key) -> bool:
-        """Whether the key belongs to a run of typing that has lost its target. It then prolongs that run."""
+        """Return whether the key is text for a dialog that is not open. If so, the wait starts again."""
         if stray := key.time < self._stray_until:
             self._stray_until = max(self._stray_until, key.time + PAUSE_SECONDS)
         return stray

@@ -66,7 +66,7 @@ class Driver:
         """A person takes a moment to read, which the app counts on. This skips that moment."""
         await self.idle()
         for view in self.app.views:
-            view._settled_at = 0
+            view._verdicts_blocked_until = 0
         self.app.session.type_ahead._stray_until = 0
         self.app.session.previous_action = None
 

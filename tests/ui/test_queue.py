@@ -261,8 +261,8 @@ async def test_a_key_held_down_approves_one_draft(store, three, monkeypatch):
 
 
 async def test_a_draft_that_arrives_just_after_the_last_verdict_is_not_approved_unread(store, monkeypatch):
-    monkeypatch.setattr("fava_tui.ui.views.deciding._IN_STRIDE_SECONDS", 60)
-    monkeypatch.setattr("fava_tui.ui.views.record_view.SETTLING_SECONDS", 60)
+    monkeypatch.setattr("fava_tui.ui.views.deciding._NEXT_KEY_SECONDS", 60)
+    monkeypatch.setattr("fava_tui.ui.views.record_view.READING_SECONDS", 60)
     proposed(store, "Read.")
     async with running(store) as ui:
         await ui.press("a")

@@ -1,4 +1,4 @@
-"""Editing what ties a draft to code, and giving the evidence for an approval."""
+"""The dialog that edits a draft's binding, and the parsing of evidence that an operator types."""
 
 import shlex
 from collections.abc import Callable
@@ -21,7 +21,7 @@ EVIDENCE_HINT = "commit:SHA pr:N test:NAME file:PATH url:ADDRESS, or the word fo
 
 
 def words(text: str) -> list[str]:
-    """As a shell would split them, so that one with blanks can be put in quotes."""
+    """Split text into words as a shell would, so that a word with blanks can be quoted."""
     try:
         return shlex.split(text)
     except ValueError as error:

@@ -1,4 +1,4 @@
-"""Writing a record's new text beside a live diff."""
+"""The dialog for writing a record's new text beside a live diff."""
 
 import contextlib
 from collections.abc import Callable
@@ -23,7 +23,7 @@ from store.base.text import as_written, visible
 
 
 class Edited(NamedTuple):
-    # What the text was written against; a verdict holds only while the store still has it so.
+    # The version that was edited. The verdict is refused if the store's version has changed since.
     base: Record
     content: str
     reason: str
@@ -61,7 +61,7 @@ class EditorDialog(FormDialog):
         self._job = job
         self._successor = successor
         self._warned = False
-        # Spelled out, or an escape sequence in a draft would reach the terminal.
+        # Hidden characters are spelled out, or an escape sequence in a draft would reach the terminal.
         self._opened_with = visible(record.content)
         self.text = TextArea(self._opened_with, soft_wrap=True, classes="pane", highlight_cursor_line=False)
         self.reason = LineInput(
@@ -131,10 +131,10 @@ class EditorDialog(FormDialog):
         super().refused(error)
         if isinstance(error, DraftChangedError):
             self.fetch(
-                "newer", lambda: self.session.live.get(self.session.actor, self._base.id), self._rebase
+                "newer", lambda: self.session.live.get(self.session.actor, self._base.id), self._show_newer
             )
 
-    def _rebase(self, newer: Record) -> None:
+    def _show_newer(self, newer: Record) -> None:
         theirs = comparison(self._base, newer, side_by_side=False)[1:]
         self._base = newer
         self._diff.show([notice("This was changed while you were writing."), *theirs], "Changed meanwhile")

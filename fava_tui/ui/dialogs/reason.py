@@ -1,4 +1,4 @@
-"""Asking why, with earlier reasons at hand."""
+"""The dialog that asks for a rejection's reason, and offers earlier reasons."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar

@@ -67,7 +67,7 @@ class AgentsView(View[Agent]):
         return [cell(Text.assemble(sign, cell(line(row.name, "author"), 24), " ", about), width)]
 
     def on_mount(self) -> None:
-        self.name_list("Agents")
+        self.set_list_title("Agents")
         self.set_interval(_REFRESH_SECONDS, self.store_changed)
 
     def load(self, select: str | None = None) -> None:

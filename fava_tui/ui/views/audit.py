@@ -95,6 +95,6 @@ class AuditView(View[Operation]):
         if self._from_top:
             self._from_top = False
             self.list.move_to(0)
-        self.name_list("Matching actions" if self.filter_text else "Every action, newest first")
+        self.set_list_title("Matching actions" if self.filter_text else "Every action, newest first")
         if before is None or self.list.current != before:
             self.show_selected()

@@ -1,4 +1,4 @@
-"""Conflicts: where machines disagree. Each side is a row, beside the base and all the sides."""
+"""Conflicts: where machines disagree. Each side is a row, and the detail pane compares the sides."""
 
 from collections.abc import Hashable, Sequence
 from functools import partial
@@ -99,7 +99,7 @@ class ConflictsView(View[ConflictRow]):
 
     def _arrived(self, conflicts: list[Conflict]) -> None:
         self.list.show([ConflictRow(conflict, side) for conflict in conflicts for side in conflict.sides])
-        self.name_list("Sides")
+        self.set_list_title("Sides")
         self.show_selected()
 
     def _resolved(self, outcome: object) -> None:

@@ -40,35 +40,35 @@ _KEYS = (*_STEP_OF_KEY, "dismiss", "promote")
 
 # Nobody reads a draft this fast: a second `a` so soon is a key held down, or pressed twice.
 _REPEAT_SECONDS = 0.15
-# For this long after an approval, a finger is still on the key.
-_IN_STRIDE_SECONDS = 1.0
+# For this long after an approval, the operator may press `a` again without looking.
+_NEXT_KEY_SECONDS = 1.0
 
 
 class DecidingView(RecordView[Row]):
     _approve_pressed_at = float("-inf")
 
-    def arrived_unasked(self) -> None:
-        """A draft has come under the cursor of an empty list."""
-        if time.monotonic() - self._approve_pressed_at < _IN_STRIDE_SECONDS:
-            self.unsettle()
+    def draft_appeared(self) -> None:
+        """Block verdicts briefly if a draft appears in an empty list just after an approval."""
+        if time.monotonic() - self._approve_pressed_at < _NEXT_KEY_SECONDS:
+            self.block_verdicts_briefly()
 
     def subjects(self) -> list[Excerpt]:
-        """What a verdict is about, each as the operator saw it."""
-        return [self.held] if self.held else []
+        """Return the records that a verdict would apply to, each as the operator saw it."""
+        return [self.shown] if self.shown else []
 
     def deciding(self, drafts: Sequence[Excerpt]) -> None:
-        """A verdict on these is on its way."""
+        """Called when a verdict on these drafts is queued for writing."""
 
     def decided(self, drafts: Sequence[Excerpt], refused: bool) -> None:
-        """The verdict has been written, or refused."""
+        """Called when the verdict has been written or refused."""
 
     def why_not(self, action: str) -> str | None:
         if action not in _KEYS:
             return super().why_not(action)
-        subjects = self.subjects() if action in ("approve", "reject") else list(filter(None, [self.held]))
+        subjects = self.subjects() if action in ("approve", "reject") else list(filter(None, [self.shown]))
         if not subjects:
             return "No record is selected."
-        if self.is_settling:
+        if self.key_predates_screen:
             return "The screen has just changed. Read it, then press the key again."
         if unfit := [each for each in subjects if not _applies(action, each)]:
             return f"That does not apply to {unfit[0].short_id}, which is {unfit[0].state}."
@@ -94,7 +94,7 @@ class DecidingView(RecordView[Row]):
             )
 
         approve = partial(self.approve, drafts, job, "Approved")
-        if drafts == [self.held] and drafts[0].state.pending and not drafts[0].has_hidden:
+        if drafts == [self.shown] and drafts[0].state.pending and not drafts[0].has_hidden:
             approve()
         else:
             await self.app.push_screen(ConfirmDialog(_question(drafts), pages.batch_page(drafts), approve))
@@ -159,13 +159,13 @@ class DecidingView(RecordView[Row]):
         await self._open_editor("Supersede", job, "Superseded by", successor=True)
 
     async def do_edit_binding(self) -> None:
-        held, session = self._subject, self.session
-        record = await asyncio.to_thread(session.live.desk.load, held)
-        update = partial(session.live.update, session.actor, held.id)
-        await self.app.push_screen(BindingDialog(record, update, lambda _: self.reveal_change(held)))
+        shown, session = self._subject, self.session
+        record = await asyncio.to_thread(session.live.desk.load, shown)
+        update = partial(session.live.update, session.actor, shown.id)
+        await self.app.push_screen(BindingDialog(record, update, lambda _: self.reveal_change(shown)))
 
     def do_review_again(self) -> None:
-        held, session = self._subject, self.session
+        shown, session = self._subject, self.session
 
         def reviewed(proposal: "Proposal") -> None:
             review = proposal.record.review
@@ -173,8 +173,8 @@ class DecidingView(RecordView[Row]):
             self.host.say(proposal.obstacle or said, "caution" if proposal.obstacle else "model")
             self.host.store_changed()
 
-        self.host.say(f"Asking the model about {held.short_id}...")
-        self.await_slow(partial(session.live.gate.propose, session.actor, held.id, again=True), reviewed)
+        self.host.say(f"Asking the model about {shown.short_id}...")
+        self.run_slow(partial(session.live.gate.propose, session.actor, shown.id, again=True), reviewed)
 
     def do_promote(self) -> None:
         def promoted(proposal: Record) -> None:
@@ -206,7 +206,7 @@ class DecidingView(RecordView[Row]):
         done: Callable[[T], object],
         refused: Callable[[StoreError], object],
     ) -> None:
-        """Write a verdict that has no dialog to wait in."""
+        """Write a verdict that was given without a dialog. Later verdict keys wait for its outcome."""
 
         def ended() -> None:
             self.session.type_ahead.unwritten_verdicts -= 1
@@ -237,8 +237,8 @@ class DecidingView(RecordView[Row]):
 
     @property
     def _subject(self) -> Excerpt:
-        assert self.held is not None
-        return self.held
+        assert self.shown is not None
+        return self.shown
 
     async def _ask_to_repeal(self, record: Excerpt) -> None:
         session = self.session
@@ -258,10 +258,10 @@ class DecidingView(RecordView[Row]):
     async def _open_editor(
         self, title: str, job: Callable[[Edited], list[Record]], verb: str, *, successor: bool
     ) -> EditorDialog:
-        held = self._subject
-        record = await asyncio.to_thread(self.session.live.desk.load, held)
+        shown = self._subject
+        record = await asyncio.to_thread(self.session.live.desk.load, shown)
         editor = EditorDialog(
-            f"{title} {held.short_id}", record, job, partial(self._done, [held], verb), successor=successor
+            f"{title} {shown.short_id}", record, job, partial(self._done, [shown], verb), successor=successor
         )
         await self.app.push_screen(editor)
         return editor
@@ -286,7 +286,7 @@ class DecidingView(RecordView[Row]):
             self.reveal_change(next(each for each in drafts if each.id in error.candidates))
             return
         self.host.say(f"✗ {error.message}", "danger")
-        if self.is_active and self.held:
+        if self.is_active and self.shown:
             self.refusal = error
             self.present()
         else:

@@ -18,20 +18,20 @@ from store import InvalidInputError, Store
 _MOST_RECORDS_SHOWN = 5
 
 
-class Topic(NamedTuple):
+class HealthRow(NamedTuple):
     label: str
     summary: str
     record_ids: tuple[str, ...] = ()
     page: Page | None = None
 
 
-class HealthView(View[Topic]):
+class HealthView(View[HealthRow]):
     tab = HEALTH
 
-    def key_of(self, row: Topic) -> Hashable:
+    def key_of(self, row: HealthRow) -> Hashable:
         return (row.label, row.record_ids)
 
-    def draw(self, row: Topic, width: int) -> Sequence[Text]:
+    def draw(self, row: HealthRow, width: int) -> Sequence[Text]:
         label = Text(f"{row.label:<9}", "heading" if row.page else "caution")
         return [cell(Text.assemble(label, line(row.summary)), width)]
 
@@ -39,7 +39,7 @@ class HealthView(View[Topic]):
         self.list.two_lines = False
 
     def store_changed(self) -> None:
-        """Lint reads every record and the code, so it runs when the tab is opened, not on each write."""
+        """Reload when the tab is opened and not on each write, because lint reads every record."""
         if self.app.current_mode != self.tab or not self.list.rows or self._stale:
             super().store_changed()
 
@@ -47,26 +47,24 @@ class HealthView(View[Topic]):
         self.load()
 
     def load(self) -> None:
-        self.name_list("Checking...")
-        self.fetch_rows(partial(_topics, self.session.store), self._arrived)
+        self.set_list_title("Checking...")
+        self.fetch_rows(partial(_health_rows, self.session.store), self._arrived)
 
     def show_selected(self) -> None:
-        topic, store = self.list.current, self.session.store
-        if topic is None:
+        row, store = self.list.current, self.session.store
+        if row is None:
             return
-        self.session.record_id = next(iter(topic.record_ids), self.session.record_id)
+        self.session.record_id = next(iter(row.record_ids), self.session.record_id)
         self.fetch(
-            "topic",
-            lambda: topic.page or _records_page(store, topic),
-            lambda page: self.detail.show(page, topic.label),
+            "row",
+            lambda: row.page or _records_page(store, row),
+            lambda page: self.detail.show(page, row.label),
         )
 
     def why_not(self, action: str) -> str | None:
-        topic = self.list.current
+        row = self.list.current
         return (
-            "This row is not about one record."
-            if action == "open" and not (topic and topic.record_ids)
-            else None
+            "This row is not about one record." if action == "open" and not (row and row.record_ids) else None
         )
 
     async def do_open(self) -> None:
@@ -92,21 +90,23 @@ class HealthView(View[Topic]):
             )
         )
 
-    def _arrived(self, topics: list[Topic]) -> None:
-        self.list.show(topics)
-        self.name_list("Findings and report")
+    def _arrived(self, rows: list[HealthRow]) -> None:
+        self.list.show(rows)
+        self.set_list_title("Findings and report")
         self.show_selected()
 
 
-def _topics(store: Store) -> list[Topic]:
+def _health_rows(store: Store) -> list[HealthRow]:
     lint, report = store.health.lint(), store.attribution.report()
     score = "too few records for a score" if lint.score is None else f"{lint.score} of 100, {lint.band}"
     return [
-        Topic("Lint", score, page=health.lint_page(lint)),
-        Topic("Report", f"what became of decisions in {report.days} days", page=health.report_page(report)),
-        *(Topic(code, f"{each.detail} · {each.title}", each.record_ids) for code, each in lint.findings),
+        HealthRow("Lint", score, page=health.lint_page(lint)),
+        HealthRow(
+            "Report", f"what became of decisions in {report.days} days", page=health.report_page(report)
+        ),
+        *(HealthRow(code, f"{each.detail} · {each.title}", each.record_ids) for code, each in lint.findings),
         *(
-            Topic(
+            HealthRow(
                 "violated" if row.open else "used",
                 f"packed in {row.sessions_packed}, violated {row.violate} · {row.title}",
                 (row.record_id,),
@@ -116,9 +116,9 @@ def _topics(store: Store) -> list[Topic]:
     ]
 
 
-def _records_page(store: Store, topic: Topic) -> Page:
-    page: Page = [notice(line(topic.summary))]
-    for record_id in topic.record_ids[:_MOST_RECORDS_SHOWN]:
+def _records_page(store: Store, row: HealthRow) -> Page:
+    page: Page = [notice(line(row.summary))]
+    for record_id in row.record_ids[:_MOST_RECORDS_SHOWN]:
         record = records.record_page(store.desk.case(record_id, neighbours=False), compare=False)
         page += ["", line(record_id, "code"), *record, *health.chain_page(store.attribution.chain(record_id))]
     return page

@@ -41,8 +41,8 @@ class LineageView(DecidingView[GraphRow]):
 
     def centre_on(self, record_id: str | None) -> None:
         self._root, self._go_to_root = record_id, True
-        # No verdict may land on the record that the tab last showed.
-        self.held = None
+        # No verdict may apply to the record that the tab last showed.
+        self.shown = None
         self.load()
 
     def load(self) -> None:
@@ -72,10 +72,10 @@ class LineageView(DecidingView[GraphRow]):
         ]
 
     def show_selected(self) -> None:
-        self.hold(self.selected)
+        self.show_record(self.selected)
 
     def filter_changed(self) -> None:
-        """The graph is searched, not filtered, since a row means little without those around it."""
+        """Go to the first match. No row is hidden, since a row means little without those around it."""
         if self.filter_text:
             self._find(0, 1)
 
@@ -104,7 +104,7 @@ class LineageView(DecidingView[GraphRow]):
             left_out = f" · {graph.linked_left_out:,} more links not shown" if graph.linked_left_out else ""
             versions = counted(len(graph.versions), "version")
             title = f"Lineage of {short_id(graph.record_id)} · {versions}{left_out}"
-        self.name_list(title)
+        self.set_list_title(title)
         self.rows_arrived()
 
     def _find(self, first_step: int, direction: int) -> None:
@@ -112,12 +112,12 @@ class LineageView(DecidingView[GraphRow]):
         for step in range(first_step, first_step + len(rows)):
             at = (self.list.cursor + step * direction) % len(rows)
             each = rows[at].node.excerpt
-            told = (
+            text = (
                 f"{each.id} {each.title} {each.state} {each.trail} {each.author}"
                 if each
                 else rows[at].node.id
             )
-            if all(word in told.lower() for word in words):
+            if all(word in text.lower() for word in words):
                 self.list.move_to(at)
                 self.show_selected()
                 return

@@ -29,13 +29,13 @@ class QueueView(DecidingView[QueueRow]):
     def __init__(self, host: ViewHost) -> None:
         super().__init__(host)
         self._marked: dict[str, Excerpt] = {}
-        # Verdicts that are not yet written. Their rows go at once, so the next key finds the next draft.
-        self._in_flight: set[str] = set()
-        # Puts back what the latest of them took off the screen.
+        # Drafts whose verdict is not yet written. Their rows go at once, so the next key finds the next one.
+        self._being_written: set[str] = set()
+        # Restores the rows that the latest verdict removed, in case it is refused.
         self._put_back: Callable[[], None] | None = None
         self._listed_for = ""
         self._wanted: str | None = None
-        # The record that the draft is being compared with. Not its place in the list, which can change.
+        # The record that the draft is being compared with. Its index in the list could change.
         self._neighbour: Record | None = None
         self.list.is_marked = lambda row: row.draft.id in self._marked
 
@@ -102,11 +102,11 @@ class QueueView(DecidingView[QueueRow]):
             Text("  fava-tui register --agent-id NAME --write", "code"),
         ]
 
-    def hold(self, excerpt: Excerpt | None, read_before: Record | None = None) -> None:
+    def show_record(self, excerpt: Excerpt | None, read_before: Record | None = None) -> None:
         self._neighbour = None
         if excerpt and read_before and excerpt.id in self._marked:
             self._marked[excerpt.id] = excerpt
-        super().hold(excerpt, read_before)
+        super().show_record(excerpt, read_before)
 
     def moved(self, which: LineList[Any]) -> None:
         outdated = self.warning is not None
@@ -115,26 +115,26 @@ class QueueView(DecidingView[QueueRow]):
             self.load()
 
     def go_to(self, record_id: str) -> None:
-        self._wanted, self.held = record_id, None
+        self._wanted, self.shown = record_id, None
 
     def subjects(self) -> list[Excerpt]:
         return list(self._marked.values()) or super().subjects()
 
     def deciding(self, drafts: Sequence[Excerpt]) -> None:
-        listed, marked, held, listed_for = self.list.rows, self._marked, self.held, self._listed_for
+        listed, marked, shown, listed_for = self.list.rows, self._marked, self.shown, self._listed_for
 
         def put_back() -> None:
             if listed_for == self._listed_for:
-                self.list.show(listed, select=held and held.id)
+                self.list.show(listed, select=shown and shown.id)
                 self._mark_only(marked)
-                self.hold(held)
+                self.show_record(shown)
 
         self._put_back = put_back
-        self._in_flight |= {draft.id for draft in drafts}
+        self._being_written |= {draft.id for draft in drafts}
         self._remove(drafts)
 
     def decided(self, drafts: Sequence[Excerpt], refused: bool) -> None:
-        self._in_flight -= {draft.id for draft in drafts}
+        self._being_written -= {draft.id for draft in drafts}
         put_back, self._put_back = self._put_back, None
         if not refused:
             self._remove(drafts)
@@ -146,7 +146,7 @@ class QueueView(DecidingView[QueueRow]):
         super().clear_rows()
 
     def why_not(self, action: str) -> str | None:
-        if action in ("mark", "mark_all") and not self.held:
+        if action in ("mark", "mark_all") and not self.shown:
             return "There is no draft to mark."
         return super().why_not(action)
 
@@ -171,10 +171,10 @@ class QueueView(DecidingView[QueueRow]):
         super().store_replaced()
 
     def do_mark(self) -> None:
-        assert self.held is not None
+        assert self.shown is not None
         marked = dict(self._marked)
-        if not marked.pop(self.held.id, None):
-            marked[self.held.id] = self.held
+        if not marked.pop(self.shown.id, None):
+            marked[self.shown.id] = self.shown
         self._mark_only(marked)
         self.do_down()
 
@@ -195,7 +195,7 @@ class QueueView(DecidingView[QueueRow]):
     async def do_approve_as_successor(self) -> None:
         if not await self._has_neighbours():
             return
-        draft, case, session = self.held, self.case, self.session
+        draft, case, session = self.shown, self.case, self.session
         assert draft is not None
         assert case is not None
         compared = self._neighbour
@@ -218,23 +218,23 @@ class QueueView(DecidingView[QueueRow]):
         )
 
     def _arrived(self, filter_text: str, queue: list[QueueRow]) -> None:
-        listed = [row for row in queue if row.draft.id not in self._in_flight]
+        listed = [row for row in queue if row.draft.id not in self._being_written]
         refiltered, self._listed_for = filter_text != self._listed_for, filter_text
-        held, present = self.held, None
-        if held and not refiltered:
-            present = _keep_in_place(listed, held, self.list.cursor)
+        shown, present = self.shown, None
+        if shown and not refiltered:
+            present = _keep_in_place(listed, shown, self.list.cursor)
         # A verdict must never reach a marked draft that the list no longer shows.
         self._marked = {
             row.draft.id: self._marked[row.draft.id] for row in listed if row.draft.id in self._marked
         }
-        self.list.show(listed, select=self._wanted or (held.id if held and self.read_before else None))
+        self.list.show(listed, select=self._wanted or (shown.id if shown and self.read_before else None))
         self._wanted = None
         self._retitle()
-        if listed and not held and not refiltered:
-            self.arrived_unasked()
-        if held and not refiltered and not present:
+        if listed and not shown and not refiltered:
+            self.draft_appeared()
+        if shown and not refiltered and not present:
             self.warn(Outdated.GONE)
-        elif held and present and present.digest != held.digest:
+        elif shown and present and present.digest != shown.digest:
             self.warn(Outdated.CHANGED)
         else:
             self.rows_arrived()
@@ -243,8 +243,8 @@ class QueueView(DecidingView[QueueRow]):
         ids = {draft.id for draft in drafts}
         self.list.drop(ids)
         self._mark_only({key: draft for key, draft in self._marked.items() if key not in ids})
-        if self.held and self.held.id in ids:
-            self.hold(self.selected)
+        if self.shown and self.shown.id in ids:
+            self.show_record(self.selected)
 
     def _mark_only(self, marked: dict[str, Excerpt]) -> None:
         self._marked = marked
@@ -253,13 +253,13 @@ class QueueView(DecidingView[QueueRow]):
 
     def _retitle(self) -> None:
         marks = f" · {len(self._marked):,} marked" if self._marked else ""
-        self.name_list(("Matching drafts" if self._listed_for else "Waiting for review") + marks)
+        self.set_list_title(("Matching drafts" if self._listed_for else "Waiting for review") + marks)
 
     async def _has_neighbours(self) -> bool:
-        """They are looked for a moment after a draft is shown, and a quick key can come first."""
-        if self.held and not (self.case and self.case.neighbours):
-            self.case = await asyncio.to_thread(self.session.store.desk.case, self.held)
-        if not (found := bool(self.held and self.case and self.case.neighbours)):
+        """Return whether the draft has similar records, looking for them now if that is not yet done."""
+        if self.shown and not (self.case and self.case.neighbours):
+            self.case = await asyncio.to_thread(self.session.store.desk.case, self.shown)
+        if not (found := bool(self.shown and self.case and self.case.neighbours)):
             self.host.say("No approved record is like this draft.", "caution")
         return found
 
@@ -274,13 +274,13 @@ class QueueView(DecidingView[QueueRow]):
         ]
 
 
-def _keep_in_place(listed: list[QueueRow], held: Excerpt, cursor: int) -> Excerpt | None:
-    """Make the rows show the held draft as it was read. Returns it as it now is, if it is still queued."""
+def _keep_in_place(listed: list[QueueRow], shown: Excerpt, cursor: int) -> Excerpt | None:
+    """Keep the shown version of a draft in `listed`. Return its newest version, if it is still queued."""
     for at, row in enumerate(listed):
         drafts = (row.draft, *row.twins)
-        if present := next((each for each in drafts if each.id == held.id), None):
+        if present := next((each for each in drafts if each.id == shown.id), None):
             twins = tuple(each for each in drafts if each is not present)
-            listed[at] = QueueRow(present if present.digest == held.digest else held, twins)
+            listed[at] = QueueRow(present if present.digest == shown.digest else shown, twins)
             return present
-    listed.insert(cursor, QueueRow(held, ()))
+    listed.insert(cursor, QueueRow(shown, ()))
     return None

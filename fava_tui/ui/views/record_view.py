@@ -1,4 +1,4 @@
-"""A tab whose rows are records. It keeps hold of the version that the operator is reading."""
+"""A tab whose rows are records. It keeps showing the version that the operator is reading."""
 
 import time
 from enum import Enum
@@ -15,7 +15,7 @@ from store.records.excerpt import Excerpt
 from store.review.queue import Case
 
 # A key pressed this soon after the screen changed by itself was meant for what was there before.
-SETTLING_SECONDS = 0.6
+READING_SECONDS = 0.6
 _NEIGHBOURS_AFTER_SECONDS = 0.05
 
 
@@ -32,7 +32,7 @@ class RecordView(View[Row]):
     def __init__(self, host: ViewHost) -> None:
         super().__init__(host)
         # The version on the screen. A newer text takes its place only when the operator asks.
-        self.held: Excerpt | None = None
+        self.shown: Excerpt | None = None
         self.case: Case | None = None
         self._chain: Page = []
         self.warning: Outdated | None = None
@@ -41,7 +41,7 @@ class RecordView(View[Row]):
         # The text that was being read, once a newer one has been put in its place.
         self.read_before: Record | None = None
         self._compare = self.diff_first
-        self._settled_at = 0.0
+        self._verdicts_blocked_until = 0.0
 
     def excerpt_of(self, row: Row) -> Excerpt | None:
         raise NotImplementedError
@@ -60,31 +60,31 @@ class RecordView(View[Row]):
         return None if row is None else self.excerpt_of(row)
 
     @property
-    def is_settling(self) -> bool:
-        return self.session.pressed_at < self._settled_at
+    def key_predates_screen(self) -> bool:
+        return self.session.pressed_at < self._verdicts_blocked_until
 
-    def unsettle(self) -> None:
-        self._settled_at = time.monotonic() + SETTLING_SECONDS
+    def block_verdicts_briefly(self) -> None:
+        self._verdicts_blocked_until = time.monotonic() + READING_SECONDS
 
     def show_selected(self) -> None:
-        if (self.selected and self.selected.id) != (self.held and self.held.id):
-            self.hold(self.selected)
+        if (self.selected and self.selected.id) != (self.shown and self.shown.id):
+            self.show_record(self.selected)
         else:
             self.present()
 
     def rows_arrived(self) -> None:
-        held, listed = self.held, self.selected
-        if held and listed and held.id == listed.id:
-            if held.digest != listed.digest and held.state.pending and listed.state.pending:
+        shown, listed = self.shown, self.selected
+        if shown and listed and shown.id == listed.id:
+            if shown.digest != listed.digest and shown.state.pending and listed.state.pending:
                 self.warn(Outdated.CHANGED)
             else:
-                self.held, self.warning = listed, None
+                self.shown, self.warning = listed, None
                 self._fetch_case(keep_place=True)
         else:
-            self.hold(listed)
+            self.show_record(listed)
 
-    def hold(self, excerpt: Excerpt | None, read_before: Record | None = None) -> None:
-        self.held, self.case, self.warning, self.read_before = excerpt, None, None, read_before
+    def show_record(self, excerpt: Excerpt | None, read_before: Record | None = None) -> None:
+        self.shown, self.case, self.warning, self.read_before = excerpt, None, None, read_before
         self.refusal = None
         if excerpt:
             self.session.record_id = excerpt.id
@@ -100,16 +100,16 @@ class RecordView(View[Row]):
         desk = self.session.store.desk
 
         def reveal(found: tuple[Record, Excerpt]) -> None:
-            self.hold(found[1], read_before=found[0] if found[0].digest != found[1].digest else None)
+            self.show_record(found[1], read_before=found[0] if found[0].digest != found[1].digest else None)
             self.list.show(self.list.rows, select=seen.id)
-            self.unsettle()
+            self.block_verdicts_briefly()
             self.load()
 
-        self.unsettle()
+        self.block_verdicts_briefly()
         self.fetch("reveal", lambda: (desk.load(seen), desk.excerpt(seen.id)), reveal)
 
     def present(self, keep_place: bool = False) -> None:
-        if self.held is None:
+        if self.shown is None:
             self.detail.show(self.filter_page() or self.empty_page())
         elif case := self.case:
             key = self.session.keys.shown("reload")
@@ -127,21 +127,21 @@ class RecordView(View[Row]):
             self.detail.show([*page, *self.page(case), *self._chain], case.record.id, keep_place=keep_place)
 
     def store_replaced(self) -> None:
-        self.held = None
+        self.shown = None
         super().store_replaced()
 
     def clear_rows(self) -> None:
         self.list.show(())
-        self.hold(None)
+        self.show_record(None)
 
     def why_not(self, action: str) -> str | None:
         return (
-            "No record is selected." if action in ("open", "versions", "copy_id") and not self.held else None
+            "No record is selected." if action in ("open", "versions", "copy_id") and not self.shown else None
         )
 
     def do_reload(self) -> None:
-        if self.held and self.warning:
-            self.reveal_change(self.held)
+        if self.shown and self.warning:
+            self.reveal_change(self.shown)
         super().do_reload()
 
     def do_whole_text(self) -> None:
@@ -150,43 +150,44 @@ class RecordView(View[Row]):
         self.present()
 
     def do_copy_id(self) -> None:
-        assert self.held is not None
-        self.copy(self.held.id)
+        assert self.shown is not None
+        self.copy(self.shown.id)
 
     async def do_open(self) -> None:
-        assert self.held is not None
-        await self.host.show_lineage(self.held.id)
+        assert self.shown is not None
+        await self.host.show_lineage(self.shown.id)
 
     def do_versions(self) -> None:
-        held, history = self.held, self.session.store.history
-        assert held is not None
+        shown, history = self.shown, self.session.store.history
+        assert shown is not None
         side_by_side = self.session.preferences.side_by_side
         self.host.open_page(
-            f"Versions of {held.short_id}", lambda: pages.versions_page(history.texts(held.id), side_by_side)
+            f"Versions of {shown.short_id}",
+            lambda: pages.versions_page(history.texts(shown.id), side_by_side),
         )
 
     def _fetch_case(self, keep_place: bool) -> None:
-        held, store = self.held, self.session.store
+        shown, store = self.shown, self.session.store
 
         def read(excerpt: Excerpt, neighbours: bool) -> tuple[Case, Page]:
             case = store.desk.case(excerpt, neighbours=neighbours)
             return case, _chain_page(store, case.record) if case.record.was_approved else []
 
         def arrived(found: tuple[Case, Page], keep_place: bool = keep_place) -> None:
-            if self.held is held:
+            if self.shown is shown:
                 self.case, self._chain = found
                 self.present(keep_place)
                 # Finding neighbours is the slow part in a large store, so the text does not wait for it.
-                if held and held.state.pending and not keep_place:
+                if shown and shown.state.pending and not keep_place:
                     self.fetch(
                         "case",
-                        lambda: read(held, True),
+                        lambda: read(shown, True),
                         partial(arrived, keep_place=True),
                         after=_NEIGHBOURS_AFTER_SECONDS,
                     )
 
-        if held:
-            self.fetch("case", lambda: read(held, keep_place), arrived)
+        if shown:
+            self.fetch("case", lambda: read(shown, keep_place), arrived)
         else:
             self.present()
 

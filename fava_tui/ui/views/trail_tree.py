@@ -13,7 +13,7 @@ from store.records.excerpt import TrailSummary
 
 
 class Branch(NamedTuple):
-    """The root, whose path is empty, stands for all trails."""
+    """One row of the tree. The root, whose path is empty, stands for all trails."""
 
     path: str
     current: int

@@ -158,10 +158,10 @@ class TrailsView(DecidingView[Excerpt]):
         self.list.show(found.excerpts)
         if from_top:
             self.list.move_to(0)
-        elif self.held and self.selected and self.selected.id != self.held.id:
-            self.unsettle()
+        elif self.shown and self.selected and self.selected.id != self.shown.id:
+            self.block_verdicts_briefly()
         kind = "current" if self._current_only else "found" if self.filter_text else "in all states"
-        self.name_list(f"{one_line(self._trail) or 'All trails'} · {found.total:,} {kind}")
+        self.set_list_title(f"{one_line(self._trail) or 'All trails'} · {found.total:,} {kind}")
         if self.filter_text and (notice := self.session.store.semantic.notice):
             self.host.say(notice, "caution")
         self.rows_arrived()

@@ -82,7 +82,7 @@ class View(Screen[None], UsesSession, Generic[Row], inherit_bindings=False):
         """Put the cursor on a record when the rows next arrive, if this tab does that."""
 
     def why_not(self, action: str) -> str | None:
-        """Why an action cannot be carried out just now, if it cannot."""
+        """Return why an action cannot be carried out just now, or `None` if it can."""
         return None
 
     def compose(self) -> ComposeResult:
@@ -114,13 +114,13 @@ class View(Screen[None], UsesSession, Generic[Row], inherit_bindings=False):
         self.list.redraw()
 
     def store_changed(self) -> None:
-        """A tab that is out of sight catches up when it is next shown."""
+        """Reload the rows now or, if the tab is out of sight, when it is next shown."""
         self._stale = self.app.current_mode != self.tab
         if not self._stale:
             self.load()
 
     def store_replaced(self) -> None:
-        """The session has gone to the past or come back, so nothing that is on the screen still holds."""
+        """Clear and reload the rows, because the session has gone to the past or come back."""
         self.list.show(())
         self.store_changed()
 
@@ -141,15 +141,15 @@ class View(Screen[None], UsesSession, Generic[Row], inherit_bindings=False):
         self.show_selected()
 
     def filter_page(self) -> Page:
-        """Why the filter was refused, if it was."""
+        """Return a page that says why the filter was refused. It is empty if the filter is valid."""
         problem = self._filter_problem
         return [notice(line(problem.message), "caution"), line(problem.next_step)] if problem else []
 
-    def name_list(self, title: str) -> None:
+    def set_list_title(self, title: str) -> None:
         self.list.border_title = Content(title)
 
     def hint(self, *parts: str) -> Text:
-        """A sentence in which `{name}` stands for that action's key."""
+        """Join the parts into a sentence, replacing each part `{name}` with that action's key."""
         keys = self.session.keys
         return Text.assemble(
             *((keys.shown(part[1:-1]), "key") if part.startswith("{") else (part, "muted") for part in parts)
@@ -188,7 +188,7 @@ class View(Screen[None], UsesSession, Generic[Row], inherit_bindings=False):
             self.moved(which)
 
     def back_out(self) -> bool:
-        """Leave the innermost thing that there is to leave. False if there is none."""
+        """Leave the zoom, or else the filter. Return false if there was nothing to leave."""
         if self.has_class("zoomed"):
             self.do_zoom()
         elif self.filter_box.display:

@@ -1,1 +1,1 @@
-"""Widgets that know nothing of records: plain data comes down, typed messages go up."""
+"""Widgets that know nothing of records. They are given plain data, and post typed messages."""

@@ -1,4 +1,4 @@
-"""The one-line bars: tabs and server above, the latest news and the keys below."""
+"""The one-line bars: tabs and server above, the latest message and the keys below."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class BarItem(NamedTuple):
 
 
 class Bar(Widget, UsesSession):
-    """Items from the left and from the right. A click on one carries out its action."""
+    """Shows items aligned to the left and to the right. A click on an item requests its action."""
 
     ALLOW_SELECT = False
 
@@ -48,7 +48,7 @@ class Bar(Widget, UsesSession):
 
 class TopBar(Bar):
     def sides(self, width: int) -> tuple[list[BarItem], list[BarItem]]:
-        """The fullest form that fits."""
+        """Return the fullest layout that fits the width."""
         status = self._status()
         brand = BarItem(Text(" fava-tui  ", "heading"))
         place = BarItem(line(f"{self.session.actor.name} · {self.session.live.path.name}", "muted") + "  ")
@@ -114,11 +114,11 @@ class StatusBar(Bar):
                 )
             )
         if standing := status.standing:
-            told = line(
+            text = line(
                 f"{standing.remote} ↑{standing.ahead} ↓{standing.behind}",
                 "caution" if any(standing[2:]) else "muted",
             )
-            right.append(BarItem(Text.assemble(" ", told, " "), "sync"))
+            right.append(BarItem(Text.assemble(" ", text, " "), "sync"))
         return [BarItem(cell(Text.assemble(" ", self.session.message), width - _width(right)))], right
 
 

@@ -8,5 +8,5 @@ from store.base.text import visible
 
 class LineInput(Input):
     def _on_paste(self, event: events.Paste) -> None:
-        """Runs before Textual's own handler, which would keep only the first line."""
+        """Join the pasted lines. Textual's own handler runs next, and would keep only the first."""
         event.text = visible(" ".join(filter(None, event.text.expandtabs(1).splitlines())))

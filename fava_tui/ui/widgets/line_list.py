@@ -1,4 +1,4 @@
-"""A list that draws only the rows in view, so that its size costs nothing."""
+"""A list that draws only the rows in view, so that a long list is as quick as a short one."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Container, Hashable, Sequence
@@ -20,7 +20,7 @@ _LOOK_AHEAD = 50
 
 
 class LineList(Pane, Generic[Row], can_focus=True, inherit_bindings=False):
-    """`draw` gives a row's lines for a width; it is asked for two only if `two_lines` is set."""
+    """`draw` returns a row's lines for a width: two lines if `two_lines` is set, and otherwise one."""
 
     @dataclass
     class Clicked(Message):
@@ -53,7 +53,7 @@ class LineList(Pane, Generic[Row], can_focus=True, inherit_bindings=False):
         return max(self.scrollable_content_region.height // self._row_height, 1)
 
     def show(self, rows: Sequence[Row], select: Hashable | None = None) -> None:
-        """The cursor stays on its row, and that row in its place. If the row is gone, on its number."""
+        """Replace the rows. The cursor stays on its row, or at the same index if that row is gone."""
         current, was_at = self.current, self.cursor
         wanted = select if select is not None or current is None else self._key(current)
         self.rows = rows
@@ -66,7 +66,7 @@ class LineList(Pane, Generic[Row], can_focus=True, inherit_bindings=False):
             self.call_after_refresh(self._reveal_cursor)
 
     def drop(self, keys: Container[Hashable]) -> None:
-        """The cursor goes to the next row that stays. What stays is not drawn again, which is slow."""
+        """Remove rows without redrawing the others. The cursor moves to the next row that stays."""
         kept = [at for at, row in enumerate(self.rows) if self._key(row) not in keys]
         now_at = {was_at: at for at, was_at in enumerate(kept)}
         drawn = {(now_at[at], width): lines for (at, width), lines in self._drawn.items() if at in now_at}
@@ -91,7 +91,7 @@ class LineList(Pane, Generic[Row], can_focus=True, inherit_bindings=False):
         index, line = divmod(y + self.scroll_offset.y, self._row_height)
         width, renderer = self.scrollable_content_region.width, self.session.renderer
         if index >= len(self.rows):
-            return Strip.blank(width, self.ground)
+            return Strip.blank(width, self.base_style)
         if (index, width) not in self._drawn:
             if len(self._drawn) > 500:
                 self._drawn.clear()
@@ -102,9 +102,9 @@ class LineList(Pane, Generic[Row], can_focus=True, inherit_bindings=False):
         selected = self.shows_cursor and index == self.cursor
         marked = line == 0 and self.is_marked(self.rows[index])
         gutter = Text.assemble(("▌" if selected else " ", "key"), ("✓" if marked else " ", "key"))
-        style = self.ground
+        style = self.base_style
         if selected:
-            style += renderer.cursor if self.has_focus else renderer.resting_cursor
+            style += renderer.cursor if self.has_focus else renderer.unfocused_cursor
         return Strip.join([renderer.strip(gutter, _GUTTER), self._drawn[index, width][line]]).apply_style(
             style
         )

@@ -52,7 +52,7 @@ class PagePane(Pane, can_focus=False):
     def render_line(self, y: int) -> Strip:
         index = y + self.scroll_offset.y
         strip = self._strips[index] if index < len(self._strips) else Strip.blank(self.size.width)
-        return strip.adjust_cell_length(self._width or self.size.width, Style()).apply_style(self.ground)
+        return strip.adjust_cell_length(self._width or self.size.width, Style()).apply_style(self.base_style)
 
     def _laid_out(self, strips: list[Strip]) -> None:
         self._strips = strips
@@ -65,7 +65,7 @@ class PagePane(Pane, can_focus=False):
         self.refresh(layout=self.styles.is_auto_height)
 
     def _show_what_is_below(self) -> None:
-        """So that nobody approves a text without knowing that there is more of it."""
+        """Show how many lines are below, so that nobody approves a text without knowing there is more."""
         below = len(self._strips) - self.scroll_offset.y - self.size.height
         hint = f"↓ {counted(below, 'more line')} ({self.session.keys.shown('scroll_down')})"
         self.border_subtitle = Content(hint if below > 0 else "")

@@ -1,4 +1,4 @@
-"""What the list and the page share: they are drawn a line at a time, on one background."""
+"""The base of the list and the page, which are both drawn a line at a time on one background."""
 
 from rich.style import Style
 from textual.geometry import Region
@@ -10,9 +10,9 @@ from fava_tui.ui.session import UsesSession
 
 class Pane(ScrollView, UsesSession):
     ALLOW_SELECT = False
-    ground = Style()
+    base_style = Style()
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        # Once a frame: asked for on each line, it takes a quarter of the frame's time.
-        self.ground = self.rich_style
+        # Read once a frame, because reading it for each line takes a quarter of the frame's time.
+        self.base_style = self.rich_style
         return super().render_lines(crop)
