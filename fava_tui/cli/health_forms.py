@@ -1,4 +1,4 @@
-"""Lint and the report as JSON, whose keys scripts depend on, and as Markdown."""
+"""Prints lint and the report as text, as Markdown, or as JSON, whose keys scripts depend on."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -6,6 +6,9 @@ from dataclasses import asdict
 from typing import Any
 
 from fava_tui import version
+from fava_tui.cli import output
+from fava_tui.cli.output import OutputFormat
+from fava_tui.present import blocks, health
 from fava_tui.present import health_words as words
 from store.attribution.chain import Chain, Event
 from store.attribution.figures import LIMITS, Rate, Report
@@ -16,6 +19,48 @@ from store.records.record import short_id
 
 Json = dict[str, Any]
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#]")
+
+
+def print_report(found: Report, form: OutputFormat, *, coverage_only: bool) -> None:
+    if form is OutputFormat.JSON:
+        output.as_json(coverage_json(found) if coverage_only else report_json(found))
+    elif form is OutputFormat.MARKDOWN:
+        print(coverage_markdown(found) if coverage_only else report_markdown(found))
+    else:
+        output.page(
+            blocks.spaced(health.coverage_page(found) if coverage_only else health.report_page(found))
+        )
+
+
+def print_chain(chain: Chain, form: OutputFormat) -> None:
+    if form is OutputFormat.JSON:
+        output.as_json(chain_json(chain))
+    elif form is OutputFormat.MARKDOWN:
+        print(chain_markdown(chain))
+    else:
+        output.say(f"{chain.record.id} {chain.record.title}")
+        output.page(blocks.spaced([*map(health.event_line, chain.events), *health.limits()]))
+
+
+def print_lint(found: Lint, form: OutputFormat, *, aggregate: bool) -> None:
+    if form is OutputFormat.JSON:
+        output.as_json(lint_json(found, aggregate=aggregate))
+    elif form is OutputFormat.MARKDOWN:
+        print(lint_markdown(found, aggregate=aggregate))
+    elif aggregate:
+        output.page(blocks.spaced([f"fava-tui {version()}", *health.lint_page(found, most=0)]))
+    else:
+        output.page(blocks.spaced(health.lint_page(found)))
+
+
+def print_findings(found: Lint, form: OutputFormat) -> None:
+    if form is OutputFormat.JSON:
+        output.as_json(findings_json(found))
+    elif form is OutputFormat.MARKDOWN:
+        print(findings_markdown(found))
+    else:
+        for code, finding in found.findings:
+            print("\t".join(map(one_line, finding_row(code, finding))))
 
 
 def coverage_json(report: Report) -> Json:

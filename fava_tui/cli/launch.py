@@ -47,24 +47,6 @@ def root(
     if show_version:
         version()
         raise typer.Exit
-    if context.invoked_subcommand is None:
-        open_app(
-            repo,
-            operator,
-            port=port,
-            no_server=no_server,
-            read_only=read_only,
-            as_of=as_of,
-            person_asked=person_asked,
-        )
-        return
-    command = getattr(context.command, "commands", {})[context.invoked_subcommand]
-    if read_only or (as_of and "as_of" not in (parameter.name for parameter in command.params)):
-        option = "--read-only" if read_only else "--as-of"
-        raise InvalidInputError(
-            f"{option} does not apply to `{context.invoked_subcommand}`.", "Leave it out."
-        )
-    # This lets these options stand before the command as well as after it.
     given: dict[str, Any] = {
         "repo": repo,
         "operator": operator,
@@ -73,6 +55,16 @@ def root(
         "no_server": no_server,
         "person_asked": person_asked,
     }
+    if context.invoked_subcommand is None:
+        open_app(**given, read_only=read_only)
+        return
+    command = getattr(context.command, "commands", {})[context.invoked_subcommand]
+    if read_only or (as_of and "as_of" not in (parameter.name for parameter in command.params)):
+        option = "--read-only" if read_only else "--as-of"
+        raise InvalidInputError(
+            f"{option} does not apply to `{context.invoked_subcommand}`.", "Leave it out."
+        )
+    # This lets these options stand before the command as well as after it.
     context.default_map = {
         context.invoked_subcommand: given | dict.fromkeys(getattr(command, "commands", ()), given)
     }
@@ -96,14 +88,9 @@ def demo(
         return
     require_terminal()
     with tempfile.TemporaryDirectory(prefix="fava-tui-") as folder:
-        demo_data.build(Path(folder) / "demo")
-        open_app(
-            Path(folder) / "demo",
-            operator or demo_data.OPERATOR,
-            port=port,
-            no_server=no_server,
-            person_asked=True,
-        )
+        path = Path(folder) / "demo"
+        demo_data.build(path)
+        open_app(path, operator or demo_data.OPERATOR, port=port, no_server=no_server, person_asked=True)
 
 
 @commands.command()

@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Iterable
+from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from store import Store
@@ -13,6 +14,12 @@ if TYPE_CHECKING:
 
 _PIPED_WIDTH = 160
 _BAR_WIDTH = 30
+
+
+class OutputFormat(StrEnum):
+    TEXT = "text"
+    MARKDOWN = "md"
+    JSON = "json"
 
 
 def console() -> "Console":

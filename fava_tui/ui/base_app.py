@@ -4,13 +4,11 @@ import asyncio
 import importlib
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from rich.text import Text
 from textual.app import App
-from textual.message import Message
 from textual.theme import Theme
 
 from fava_tui.present.blocks import Page
@@ -31,13 +29,6 @@ if TYPE_CHECKING:
 
 # At the start, the first draft is drawn before the store is counted and the settings are checked.
 _CHECKS_AFTER_SECONDS = 0.2
-
-
-@dataclass
-class CallFromThread(Message):
-    """Carries a call from another thread to the event loop, without making that thread wait."""
-
-    call: Callable[[], object]
 
 
 def view_class(tab: str) -> type[View[Any]]:
@@ -63,11 +54,8 @@ class BaseApp(App[None], UsesSession):
         for tab in VIEWS:
             self.add_mode(tab, partial(self._new_view, tab))
         self._stopping = threading.Event()
-        self.server_child = (
-            None
-            if port is None
-            else ServerChild(store.path, port, partial(self._call_from_thread, self._server_changed))
-        )
+        server_changed = partial(self.call_later, self._server_changed)
+        self.server_child = None if port is None else ServerChild(store.path, port, server_changed)
         store.report_progress_to(self._progress)
         self.register_theme(FAVA)
         remembered = self.session.preferences.theme
@@ -155,11 +143,8 @@ class BaseApp(App[None], UsesSession):
         self._refresh_store_status()
         if past and past.frozen_at:
             past.report_progress_to(self._progress)
-            when = (
-                f"Read-only: the store at {local_time(past.frozen_at)}, commit {past.tip[:8]}. ",
-                "caution",
-            )
-            self.say(Text.assemble(when, self.view.hint("{back}", " returns")))
+            when = f"Read-only: the store at {local_time(past.frozen_at)}, commit {past.tip[:8]}. "
+            self.say(Text.assemble((when, "caution"), self.view.hint("{back}", " returns")))
             self.call_later(self.show, TRAILS)
         else:
             self.say("Back in the present.")
@@ -167,30 +152,22 @@ class BaseApp(App[None], UsesSession):
     def open_page(self, title: str, make: Callable[[], Page]) -> None:
         self.fetch("page", make, lambda page: self.push_screen(PageDialog(title, page)))
 
-    def on_call_from_thread(self, message: CallFromThread) -> None:
-        message.call()
-
     def _new_view(self, tab: str) -> View[Any]:
         return view_class(tab)(self)
-
-    def _call_from_thread(self, call: Callable[..., object], *arguments: object) -> None:
-        self.post_message(CallFromThread(partial(call, *arguments)))
 
     def _follow_store(self, tip: str) -> None:
         try:
             for _ in self.session.live.watch(tip, self._stopping):
-                self._call_from_thread(self.store_changed)
+                self.call_later(self.store_changed)
         except StoreError as error:
-            self._call_from_thread(self.show_error, error)
+            self.call_later(self.show_error, error)
 
     def _progress(self, task: str, done: int, total: int) -> None:
         # Quitting abandons a long read, but a verdict that was given is finished.
         if self._stopping.is_set() and done < total and not self.session.is_in_a_write:
             raise UnavailableError("The app is closing.", "Open it again to go on.")
         bar = ("█" * (20 * done // max(total, 1))).ljust(20, "░")
-        self._call_from_thread(
-            self.say, f"{task} {bar} {done:,} of {total:,}" if done < total else "", "caution"
-        )
+        self.call_later(self.say, f"{task} {bar} {done:,} of {total:,}" if done < total else "", "caution")
 
     def _refresh_store_status(self, after: float = 0) -> None:
         def arrived(status: StoreStatus) -> None:

@@ -25,6 +25,7 @@ from store.base.text import visible
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+OnError = Callable[[StoreError], object] | None
 
 _WRITES_THREAD = "fava-tui-writes"
 
@@ -86,7 +87,7 @@ class UsesSession(DOMNode):
         group: str,
         job: Callable[[], T],
         then: Callable[[T], object],
-        failed: Callable[[StoreError], object] | None = None,
+        failed: OnError = None,
         after: float = 0,
     ) -> None:
         """Run a read in a thread, `after` some seconds. A newer fetch in the same group drops this one."""
@@ -98,23 +99,13 @@ class UsesSession(DOMNode):
         work: Callable[[], Any] = partial(self._deliver, read, then, failed)
         self.run_worker(work, group=group, exclusive=True, exit_on_error=False)
 
-    def write(
-        self,
-        job: Callable[[], T],
-        then: Callable[[T], object],
-        failed: Callable[[StoreError], object] | None = None,
-    ) -> None:
+    def write(self, job: Callable[[], T], then: Callable[[T], object], failed: OnError = None) -> None:
         """Queue a write now, and handle its outcome when it has been made."""
         queued = self.session.write(job)
         work: Callable[[], Any] = partial(self._deliver, lambda: queued, then, failed)
         self.app.run_worker(work, group="writes", exit_on_error=False)
 
-    def run_slow(
-        self,
-        job: Callable[[], T],
-        then: Callable[[T], object],
-        failed: Callable[[StoreError], object] | None = None,
-    ) -> None:
+    def run_slow(self, job: Callable[[], T], then: Callable[[T], object], failed: OnError = None) -> None:
         """Run a network or model call in its own thread. Neither verdicts nor quitting wait for it."""
         outcome: Future[T] = Future()
 
@@ -135,10 +126,7 @@ class UsesSession(DOMNode):
         )
 
     async def _deliver(
-        self,
-        start: Callable[[], Awaitable[T]],
-        then: Callable[[T], object],
-        failed: Callable[[StoreError], object] | None,
+        self, start: Callable[[], Awaitable[T]], then: Callable[[T], object], failed: OnError
     ) -> None:
         try:
             outcome = await start()

@@ -104,11 +104,9 @@ class AgentsView(View[Agent]):
 
     def why_not(self, action: str) -> str | None:
         agent = self.list.current
-        return (
-            "There is no token to revoke here."
-            if action == "revoke_agent" and not (agent and agent.token)
-            else None
-        )
+        if action == "revoke_agent" and not (agent and agent.token):
+            return "There is no token to revoke here."
+        return None
 
     async def do_add_agent(self) -> None:
         def issued(outcome: tuple[str, str]) -> None:

@@ -56,12 +56,9 @@ class ConflictsView(View[ConflictRow]):
         row = self.list.current
         if action in ("keep_side", "merge_sides") and row is None:
             return "There is no conflict."
-        is_text = row is not None and row.side.record is not None
-        return (
-            "This is no choice between texts. Keep one side."
-            if action == "merge_sides" and not is_text
-            else None
-        )
+        if action == "merge_sides" and row and row.side.record is None:
+            return "This is no choice between texts. Keep one side."
+        return None
 
     async def do_keep_side(self) -> None:
         assert self.list.current is not None

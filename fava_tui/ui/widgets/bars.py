@@ -68,18 +68,11 @@ class TopBar(Bar):
             key = f" {self.session.keys.shown(f'show_{view}')} " if keys else " "
             count = f" ({counts[view]:,})" if counts.get(view) else ""
             if view == self.view:
-                tabs.append(
-                    BarItem(
-                        Text.assemble((f"{key}{view.capitalize()}{count} ", "tab"), gap[1:]), f"show_{view}"
-                    )
-                )
-            elif view != CONFLICTS or status.conflicts:
-                tabs.append(
-                    BarItem(
-                        Text.assemble((key, "muted"), view.capitalize(), (count, "caution"), gap),
-                        f"show_{view}",
-                    )
-                )
+                text = Text.assemble((f"{key}{view.capitalize()}{count} ", "tab"), gap[1:])
+            else:
+                text = Text.assemble((key, "muted"), view.capitalize(), (count, "caution"), gap)
+            if view != CONFLICTS or view == self.view or status.conflicts:
+                tabs.append(BarItem(text, f"show_{view}"))
         return tabs
 
     def _status(self) -> list[BarItem]:
@@ -107,17 +100,11 @@ class StatusBar(Bar):
         if status.why_proposals_wait:
             right.append(BarItem(Text(f" ▲ review is held ({key('doctor')}) ", "caution"), "doctor"))
         if status.damaged:
-            right.append(
-                BarItem(
-                    Text(f" ▲ {counted(status.damaged, 'damaged file')} ({key('damaged')}) ", "danger"),
-                    "damaged",
-                )
-            )
+            damaged = counted(status.damaged, "damaged file")
+            right.append(BarItem(Text(f" ▲ {damaged} ({key('damaged')}) ", "danger"), "damaged"))
         if standing := status.standing:
-            text = line(
-                f"{standing.remote} ↑{standing.ahead} ↓{standing.behind}",
-                "caution" if any(standing[2:]) else "muted",
-            )
+            style = "caution" if standing.ahead or standing.behind else "muted"
+            text = line(f"{standing.remote} ↑{standing.ahead} ↓{standing.behind}", style)
             right.append(BarItem(Text.assemble(" ", text, " "), "sync"))
         return [BarItem(cell(Text.assemble(" ", self.session.message), width - _width(right)))], right
 
