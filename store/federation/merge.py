@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from store.base.progress import Progress, tracked
 from store.federation import corrections, file_merge, record_merge
-from store.git.commits import Files
+from store.git import walk
+from store.git.commits import Authorship, Files, build_commit
 from store.git.repository import Blob, FileChange
 from store.index import commit_check
 from store.index.loader import RecordLoader
@@ -35,8 +36,7 @@ class _Edit(NamedTuple):
 def merged_files(loader: RecordLoader, ours: str, theirs: str, progress: Progress) -> Files:
     """What must change in our tree."""
     repository = loader.repository
-    # Sorted, because of several equally good bases Git takes one by the order of its arguments.
-    base = repository.merge_base(*sorted((ours, theirs)))
+    base = _base(loader, ours, theirs, progress)
     our_files, their_files = (
         {change.path: change for change in repository.changes(base, tip)} for tip in (ours, theirs)
     )
@@ -69,6 +69,15 @@ def merged_files(loader: RecordLoader, ours: str, theirs: str, progress: Progres
     )
     files |= {record.path or loader.layout.path_for(record): codec.encode(record) for record in corrected}
     return file_merge.without_clashes(files, our_files)
+
+
+def _base(loader: RecordLoader, ours: str, theirs: str, progress: Progress) -> str | None:
+    """Several bases are merged into one, as Git does. Against just one, an undo could pass for no change."""
+    base, *others = walk.merge_bases(loader.repository, ours, theirs) or [""]
+    for other in others:
+        by = Authorship("fava-tui", loader.repository.commit(other).at, "Common base")
+        base = build_commit(loader.repository, base, merged_files(loader, base, other, progress), by, other)
+    return base or None
 
 
 def _work(

@@ -28,6 +28,15 @@ def move_between(repository: Repository, old: str | None, new: str) -> Move:
     return Move(repository.commits_between(old, new), repository.commits_between(new, old) if old else [])
 
 
+def merge_bases(repository: Repository, one: str, other: str) -> list[str]:
+    """Return the latest commits that both have. Clones that merged each other crosswise have several."""
+    own = set(repository.commits_between(other, one))
+    shared = {parent for each in own for parent in repository.commit(each).parents} - own if own else {one}
+    return sorted(
+        each for each in shared if not any(repository.contains(rest, each) for rest in shared - {each})
+    )
+
+
 def is_as_written(repository: Repository, commit_id: str) -> bool:
     """False for a commit that was amended, rebased or cherry-picked, which keeps its message."""
     commit = repository.raw[commit_id].peel(pygit2.Commit)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from store.base.text import fingerprint
+from store.git import walk
 from store.git.repository import Blob, Commit, FileChange
 from store.index.loader import RecordLoader
 from store.records.operation import Source, Version
@@ -77,22 +78,32 @@ def setbacks_in_merge(loader: RecordLoader, commit: Commit, source: Source) -> I
 def _against_one_side(
     loader: RecordLoader, source: Source, side: str, other: str, merge: str
 ) -> Iterator[Found]:
-    base = loader.repository.merge_base(*sorted((side, other)))
+    base, *more_bases = walk.merge_bases(loader.repository, side, other) or [""]
+    # What the other bases add is common to both sides too.
+    common = [
+        change
+        for each in more_bases
+        for change in record_changes(loader, loader.repository.merge_base(base, each), each)
+    ]
     own, theirs, made = (
         record_changes(loader, old, new) for old, new in ((base, side), (base, other), (side, merge))
     )
     # Only a record that both sides changed, or that the merge did not simply take over, can have lost.
     brought = set(theirs)
-    doubtful = (_names(own) & _names(theirs)) | _names(each for each in made if each not in brought)
-    on_side, on_other, in_merge = (
+    doubtful = (
+        (_names(own) & _names(theirs)) | _names(each for each in made if each not in brought) | _names(common)
+    )
+    on_side, on_other, in_merge, shared = (
         pairs(loader, [each for each in changes if _name(each) in doubtful])
-        for changes in (own, theirs, made)
+        for changes in (own, theirs, made, common)
     )
     for record_id in sorted({*on_side, *in_merge}):
         ours = on_side[record_id].after if record_id in on_side else in_merge[record_id].before
         earlier = on_side[record_id].before if record_id in on_side else ours
         rival = on_other[record_id].after if record_id in on_other else earlier
         merged = in_merge[record_id].after if record_id in in_merge else ours
+        if record_id in shared and withdrawal.has_moved_on(*shared[record_id].records):
+            earlier = shared[record_id].after
         if setback := withdrawal.setback_in_merge(source, *map(_record, (earlier, ours, rival, merged))):
             yield Found(setback, record_id, ours, merged)
         withdrew = withdrawal.has_withdrawn(_record(earlier), _record(ours))

@@ -288,3 +288,23 @@ def test_a_verdict_that_a_person_dropped_and_put_back_can_still_be_undone(store)
     revert(store)
     store.history.undo(OPERATOR, repealing)
     assert (recalled(store), served_afresh(store), store.conflicts.open()) == (["Bad."], ["Bad."], [])
+
+
+@pytest.mark.parametrize("attempt", range(3))
+@pytest.mark.parametrize("merged_by", ["sync", "a merge that keeps the approval"])
+def test_an_undo_holds_after_clones_have_merged_each_other_crosswise(store, clone, merged_by, attempt):
+    """Which of the two bases Git prefers depends on their ids, so one attempt would not show a fault."""
+    record = draft(store, "Bad.")
+    other = clone()
+    store.approve(OPERATOR, record.id)
+    draft(other, "Unrelated.")
+    for here, there in ((store, other), (other, store)):
+        git(here.path, "fetch", there.path, "HEAD:refs/heads/theirs")
+    for here in (store, other):
+        merge_with_git(here, "theirs")
+    store.history.undo(OPERATOR)
+    if merged_by != "sync":
+        git(other.path, "fetch", store.path, "HEAD")
+        merge_with_git(other, "FETCH_HEAD", "-s", "ours")
+    converge(store, other)
+    assert (recalled(store), len(store.conflicts.open())) == ([], merged_by != "sync")
