@@ -13,7 +13,7 @@ from store.git.repository import Commit
 from store.records.binding import Violation
 from store.records.record import Record
 from store.usage.commits import ProjectLog
-from store.writing.violations import REVERTS_EVIDENCE, Outcome
+from store.writing.violations import Outcome
 
 _REVERTS = re.compile(r"This reverts commit\s+([0-9a-f]{7,64})\b", re.IGNORECASE)
 
@@ -65,20 +65,23 @@ class Judge:
         }
         if binding.has_expired(commit.at):
             return Ruling(None, None, closes) if closes else None
-        cause = self._reverted_evidence(record)
+        reverted = self._reverted_evidence(record)
+        cause = reverted and f"Reverts its evidence, commit {reverted[:8]}."
         if in_scope:
             cause = cause or self._forbidden_text(record) or self._reverted_conformance(record)
         if not (in_scope or cause or closes):
             return None
         if not cause or self._is_on_record(record, closes):
             return Ruling(cause, None, closes)
-        return Ruling(cause, Violation(commit=commit.id, at=commit.at, cause=cause), closes)
+        return Ruling(
+            cause, Violation(commit=commit.id, at=commit.at, cause=cause, reverted_evidence=reverted), closes
+        )
 
     def _reverted_evidence(self, record: Record) -> str | None:
         for cited in map(str.lower, filter(None, evidence_of(record, "commit"))):
             for target in self.reverts:
                 if target.startswith(cited) or cited.startswith(target):
-                    return f"{REVERTS_EVIDENCE}, commit {target[:8]}."
+                    return target
         return None
 
     def _forbidden_text(self, record: Record) -> str | None:
@@ -95,7 +98,7 @@ class Judge:
         code, commit = self._code, self._commit
         if code.has(violation.commit) and code.contains(violation.commit, commit.id):
             return None
-        mendable = record.binding.forbid and not violation.cause.startswith(REVERTS_EVIDENCE)
+        mendable = record.binding.forbid and not violation.reverted_evidence
         for culprit in self._log.copies(violation.commit) or [violation.commit]:
             if any(culprit.startswith(target) for target in self.reverts):
                 return f"Reverted by commit {commit.id[:8]}."

@@ -65,6 +65,8 @@ class Violation:
     commit: str
     at: datetime
     cause: str
+    # Set if it reverts a commit that the record gives as evidence: the id of that commit.
+    reverted_evidence: str | None = None
     closed_at: datetime | None = None
     # The commit that undid it, or the operator who dismissed it.
     closed_by: str | None = None

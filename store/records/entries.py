@@ -1,11 +1,15 @@
 """The small mappings inside our own fields, to and from their types."""
 
+import re
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
 from store.records.binding import Binding, Dispute, Fate, Kind, Provenance, Request, Violation
 from store.records.header import Fields
+
+# Format 1 began by saying that in the cause alone.
+_REVERTED_IN_WORDS = re.compile(r"Reverts its evidence, commit (\w+)")
 
 
 def stored(entry: Provenance | Violation | Request | Dispute) -> dict[str, Any]:
@@ -36,10 +40,13 @@ def read_provenance(fields: Fields) -> Provenance:
 
 
 def read_violation(fields: Fields, default_time: datetime) -> Violation:
+    cause = fields.text("cause") or ""
+    in_words = _REVERTED_IN_WORDS.match(cause)
     return Violation(
         commit=fields.text("commit") or "",
         at=fields.time("at") or default_time,
-        cause=fields.text("cause") or "",
+        cause=cause,
+        reverted_evidence=fields.text("reverted_evidence") or (in_words[1] if in_words else None),
         closed_at=fields.time("closed_at"),
         closed_by=fields.text("closed_by"),
         closing_reason=fields.text("closing_reason"),
