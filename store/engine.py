@@ -63,8 +63,6 @@ class Engine:
         self._is_demo = repository.setting(DEMO_SETTING) == "true"
         self._checked_tip: str | None = None
         self._stale = StaleCommits(repository, Messages(str(_RESTORATION), str(_REJOINING)))
-        # Who last wrote through this engine, until the write has been offered to the remote.
-        self.unpublished_by: Actor | None = None
         self.layout = self.settings().layout()
         self.loader = RecordLoader(repository, self.layout)
         self._scratch = tempfile.TemporaryDirectory(prefix="fava-tui-") if pinned else None
@@ -79,7 +77,7 @@ class Engine:
         self.usage = UsageLog(repository.local_dir)
         self.trust = Trust(repository.local_dir)
         self._writer = Writer(repository, self.report, self._stale)
-        self._repacker = Repacker(repository)
+        self.repacker = Repacker(repository)
         if not self.read_only:
             self._writer.recover()
 
@@ -139,10 +137,6 @@ class Engine:
         self.records.database.copy_to(past.records.database)
         self.history.database.copy_to(past.history.database)
         return past
-
-    def wrote(self, actor: Actor) -> None:
-        self.unpublished_by = actor
-        self._repacker.start_if_due()
 
     def close_indexes(self) -> None:
         self.records.close()

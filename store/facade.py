@@ -1,19 +1,18 @@
 """`Store`: the one door through which the app, the server and the command line reach the records."""
 
-import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Generic, Self, TypeVar, cast
 
+from store import parts
 from store.audit import times
 from store.audit.lineage import Lineage, lineage
 from store.base import trails
-from store.base.actors import Actor
+from store.base.actors import Actor, Caller
 from store.base.agent_shell import agent_of_this_shell
 from store.base.progress import Progress
-from store.capabilities import Capabilities
 from store.engine import DEMO_SETTING, Clock, Engine
 from store.errors import ConflictError, InvalidInputError
 from store.git import watch
@@ -22,16 +21,21 @@ from store.index import lookup
 from store.index.snapshot import Snapshot
 from store.records.excerpt import TrailSummary
 from store.records.record import Record
+from store.review.queue import ReviewQueue
 from store.rules.intake import Details
-from store.rules.visibility import EVERYTHING, reach
+from store.rules.permissions import Permission
+from store.rules.query import Query
+from store.rules.visibility import EVERYTHING, View
 from store.serving import recall
-from store.serving.recall import Query, Recalled
+from store.serving.recall import Recalled
 from store.settings import location
 from store.settings.projects import find_project
-from store.writing import verdicts
+from store.settings.tokens import Tokens
+from store.writing import drafts, verdicts
 from store.writing.authoring import Amendment, Saved
+from store.writing.pushing import Pusher
 from store.writing.requests import request_repeal
-from store.writing.transaction import Transaction, transact
+from store.writing.transaction import Transaction
 from store.writing.verdicts import Grounds, Seen
 
 if TYPE_CHECKING:
@@ -39,22 +43,93 @@ if TYPE_CHECKING:
     from store.health.doctor import Check
     from store.review.setup import ReviewerChoice
 
-log = logging.getLogger(__name__)
+T = TypeVar("T")
 
 
-class Store(Capabilities):
+class _Part(Generic[T]):
+    """A part of a store, imported and made at its first use. Threads that race all get the same one."""
+
+    def __init__(self, make: Callable[["Store"], T]) -> None:
+        self._make = make
+        self._making = threading.Lock()
+
+    def __get__(self, store: "Store", owner: type) -> T:
+        made, name = vars(store), self._make.__name__
+        with self._making:
+            if name not in made:
+                made[name] = self._make(store)
+        return cast("T", made[name])
+
+
+class Store:
     """Safe to share between threads, and to open from several processes at once.
 
     Wherever a record is named, any unique start or end of its id will do. Each write is one commit and
     is on disk when the call returns; a refused one raises `StoreError` and writes nothing.
 
-    Methods that take an actor show it only what it may see. `desk`, `history` and `lineage` take none:
+    Methods that take an actor show it only what it may see. `review`, `history` and `lineage` take none:
     they show everything, and are for people who can read the repository anyway.
     """
 
     def __init__(self, path: Path, engine: Engine) -> None:
-        super().__init__(engine)
         self.path = path
+        self._engine = engine
+        self.review = self.desk = ReviewQueue(engine)
+        self.semantic = engine.semantic
+        self.tokens = Tokens(engine.repository.local_dir)
+        self.pushes = Pusher(self._push_if_asked)
+
+    @_Part
+    def checks(self) -> "parts.AutomaticChecks":
+        return parts.AutomaticChecks(self._engine, self._hooks, self._writes)
+
+    @_Part
+    def proposals(self) -> "parts.Proposals":
+        return parts.Proposals(self._engine, self._writes, self.checks)
+
+    @_Part
+    def history(self) -> "parts.UndoableHistory":
+        return parts.UndoableHistory(self._engine, self._writes)
+
+    @_Part
+    def memory(self) -> "parts.Memory":
+        return parts.Memory(self._engine, self._reads, self._writes)
+
+    @_Part
+    def attribution(self) -> "parts.Attribution":
+        return parts.Attribution(self._engine, self._writes)
+
+    @_Part
+    def health(self) -> "parts.Health":
+        return parts.Health(self._engine)
+
+    @_Part
+    def exchange(self) -> "parts.Exchange":
+        return parts.Exchange(self._engine.records, self._writes, self._engine.report)
+
+    @_Part
+    def sync(self) -> "parts.Sync":
+        return parts.Sync(self._engine)
+
+    @_Part
+    def conflicts(self) -> "parts.Conflicts":
+        return parts.Conflicts(self._engine.records, self._writes)
+
+    @_Part
+    def tidy(self) -> "parts.Tidy":
+        return parts.Tidy(self._engine.records, self._writes)
+
+    @_Part
+    def _hooks(self) -> "parts.Hooks":
+        return parts.Hooks(self._engine)
+
+    @_Part
+    def _reads(self) -> "parts.ReadPipeline":
+        return parts.ReadPipeline(self._engine, self._hooks)
+
+    @_Part
+    def _writes(self) -> "parts.WritePipeline":
+        return parts.WritePipeline(self._engine, self._hooks, self.pushes)
 
     @classmethod
     def open(
@@ -104,8 +179,8 @@ class Store(Capabilities):
                 )
             if reviewer:
                 # It is this machine's operator who has just chosen it.
-                store.gate.trust(
-                    [each.trust_request for each in store.gate.reviewers() if each.trust_request]
+                store.checks.trust(
+                    [each.trust_request for each in store.checks.reviewers() if each.trust_request]
                 )
         return made
 
@@ -114,8 +189,7 @@ class Store(Capabilities):
         location.clone(url, Path(path).expanduser().absolute())
 
     def close(self) -> None:
-        if warning := self.sync.after_writes(last=True):
-            log.warning("%s", warning)
+        self.pushes.close()
         self._engine.close()
 
     def __enter__(self) -> Self:
@@ -150,7 +224,7 @@ class Store(Capabilities):
     def examine(self) -> "list[Check]":
         from store.health.doctor import examine
 
-        return list(examine(self._engine, self.gate, self.sync, self.conflicts))
+        return list(examine(self._engine, self.checks, self.sync, self.conflicts))
 
     def setting_problems(self) -> list[str]:
         """Settings of the store, its trails, this machine or the project that have no effect as written."""
@@ -167,7 +241,7 @@ class Store(Capabilities):
         """Erase a record's text from all of this clone's history."""
         from store.federation.purge import purge
 
-        return purge(self._engine, actor, record_id)
+        return purge(self._engine, self._writes, actor, record_id)
 
     def start_session(self, actor: Actor, *, remote: bool = False) -> str:
         """Note that an agent has connected, so that what it is served can be attributed.
@@ -189,7 +263,7 @@ class Store(Capabilities):
         return watch.moves_of_head(self._engine.repository, seen, stop)
 
     def recall(self, actor: Actor, query: Query) -> Recalled:
-        return self.gate.recall(actor, query, None)[0]
+        return self._reads.serve(actor, recall.recall(actor, query, self.semantic))
 
     def get(
         self, actor: Actor, record_id: str, view: Query | None = None, *, trail: str | None = None
@@ -198,9 +272,10 @@ class Store(Capabilities):
 
         A part of an id is looked for in `trail` before the others.
         """
-        grants = recall.grants_for(actor, view, by_id=True) if view else reach(actor)
-        trail = trail or (view.trail if view else None)
-        return self._engine.read(lambda snapshot: lookup.find_record(snapshot, grants, record_id, trail))
+        wanted = recall.view_of(view, by_id=True) if view else View(mode=None, expired=True)
+        return self._reads.serve(
+            actor, recall.get(record_id, wanted, trail or (view.trail if view else None))
+        )
 
     def trails(self, actor: Actor, prefix: str = "") -> list[TrailSummary]:
         return self._engine.read(
@@ -225,17 +300,19 @@ class Store(Capabilities):
         label: str | None = None,
     ) -> Saved:
         """Save a draft. `label` marks the commit in the log."""
-        return self.gate.save(actor, trail, content, details or Details(), label)
+        return self._author(
+            actor, label, lambda work: drafts.save(work, trail, content, details or Details())
+        )
 
     def update(
         self, actor: Actor, record_id: str, change: str | Amendment, *, label: str | None = None
     ) -> Saved:
         """Give a pending draft a new text, or other changes."""
-        return self.gate.update(actor, record_id, _amendment(change), label)
+        return self._author(actor, label, lambda work: drafts.update(work, record_id, _amendment(change)))
 
     def propose(self, actor: Actor, record_id: str) -> Record:
         """Offer a draft for review. If a model reviews its trail, the record comes back decided."""
-        return self.gate.propose(actor, record_id).record
+        return self.proposals.propose(actor, record_id).record
 
     def supersede(
         self,
@@ -250,7 +327,11 @@ class Store(Capabilities):
         label: str | None = None,
     ) -> Saved:
         """Draft a successor, in `trail` if that is given. An operator may `approve` it in the same commit."""
-        return self.gate.supersede(actor, record_id, _amendment(change), reason, trail, approve, seen, label)
+
+        def rule(work: Transaction) -> Saved:
+            return drafts.supersede(work, record_id, _amendment(change), reason, trail, approve, seen)
+
+        return self._author(actor, label, rule, Permission.DECIDE if approve else Permission.AUTHOR)
 
     def approve(
         self,
@@ -274,26 +355,42 @@ class Store(Capabilities):
                 records = [verdicts.amend(work, records[0], _amendment(change), replacing)]
             return verdicts.approve(work, records, grounds or Grounds())
 
-        return transact(self._engine, actor, rule)
+        return self._writes.write(actor, Permission.DECIDE, rule)
 
     def request_repeal(self, actor: Actor, record_id: str, reason: str | None = None) -> Record:
         """Ask an operator to withdraw a record, which binds meanwhile. One's own draft is removed at once."""
-        return transact(self._engine, actor, lambda work: request_repeal(work, work.find(record_id), reason))
+        return self._writes.write(
+            actor, Permission.AUTHOR, lambda work: request_repeal(work, work.find(record_id), reason)
+        )
 
     def reject(self, actor: Actor, *record_ids: str, reason: str, seen: Seen | None = None) -> list[Record]:
-        return transact(
-            self._engine,
+        return self._writes.write(
             actor,
+            Permission.DECIDE,
             lambda work: verdicts.reject(work, verdicts.under_review(work, record_ids, seen), reason),
         )
 
     def repeal(self, actor: Actor, *record_ids: str, reason: str, seen: Seen | None = None) -> list[Record]:
         """Withdraw current records. No earlier version comes back."""
-        return transact(
-            self._engine,
+        return self._writes.write(
             actor,
+            Permission.DECIDE,
             lambda work: verdicts.repeal(work, verdicts.under_review(work, record_ids, seen), reason),
         )
+
+    def _push_if_asked(self, actor: Actor) -> None:
+        if self._engine.settings().pushes_at_once:
+            self.sync.push_after_write(actor)
+
+    def _author(
+        self,
+        actor: Actor,
+        label: str | None,
+        rule: Callable[[Transaction], Saved],
+        permission: Permission = Permission.AUTHOR,
+    ) -> Saved:
+        caller = Caller.of(actor, label)
+        return self._writes.write(caller, permission, rule)._replace(feedback=caller.remarks.from_hooks())
 
 
 def _amendment(change: str | Amendment | None) -> Amendment:

@@ -6,30 +6,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from store.base import trails
-from store.base.actors import Actor
-from store.base.secrets import redacted
+from store.base.actors import Actor, Caller
 from store.engine import Engine
 from store.errors import InvalidInputError
 from store.index import lookup
 from store.index.filters import trails_under
-from store.index.pack_candidates import Pool, ScopeCache, promoted_notes
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.records.record import Record, Status
-from store.rules import intake
-from store.rules.visibility import CURRENT, Grant, Visibility, reach
-from store.serving import finding, pack_order, pack_text, scope
+from store.records.record import Record, State
+from store.rules.permissions import Permission
+from store.rules.visibility import View
+from store.serving import recall
 from store.serving.finding import DEFAULT_LIMIT, FileContext
-from store.serving.pack import DEFAULT_BUDGET, Form, Pack, PackRequest
-from store.serving.relevance import Ranker
+from store.serving.pack import DEFAULT_BUDGET, Pack, PackRequest
+from store.serving.pipeline import ReadPipeline
+from store.serving.project_reads import ProjectReads
+from store.serving.session_notes import SessionNotes
 from store.settings.projects import SCOPE_VARIABLE, find_project
-from store.usage.log import PACK, RECALL, Served
 from store.writing import notes
 from store.writing.notes import Noted, NoteFields, Promotion
-from store.writing.session_notes import SessionNotes
-from store.writing.transaction import transact
-
-_WAITING = frozenset({Status.PROPOSED, Status.ERROR})
+from store.writing.pipeline import WritePipeline
 
 
 class ListedNote(NamedTuple):
@@ -39,20 +35,22 @@ class ListedNote(NamedTuple):
 
 
 class Memory:
-    """Reads take in a trail and the conventions of its parents. With a `session` they are logged."""
+    """Reads take in a trail and the conventions of its parents."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, reads: ReadPipeline, writes: WritePipeline) -> None:
         self._engine = engine
-        self._scopes = ScopeCache()
-        self.sessions = SessionNotes(engine)
+        self._reads = reads
+        self._writes = writes
+        self._project = ProjectReads(engine.semantic.ranked, engine.usage)
+        self.sessions = SessionNotes(engine.usage, writes)
 
     @property
     def now(self) -> datetime:
         return self._engine.clock()
 
-    def trail(self, named: str | None = None) -> str:
-        """The trail that was named, else that of the project around the working directory."""
-        if trail := (named or "").strip() or find_project().trail:
+    def trail(self, named: str | None = None, project: Path | None = None) -> str:
+        """Return the trail that was named, else that of the project around a folder or this process."""
+        if trail := (named or "").strip() or find_project(project).trail:
             return trails.checked(trail)
         raise InvalidInputError(
             "This folder belongs to no trail.",
@@ -61,16 +59,20 @@ class Memory:
         )
 
     def trail_to_read(self, actor: Actor, named: str | None = None) -> str:
-        """As `trail`, but a name that is probably a slip is refused. A project's own may still be empty."""
-        trail = self.trail(named)
+        """Like `trail`, but a name that is probably a slip is refused. A project's own may still be empty."""
+        project = Caller.of(actor).project
+        trail = self.trail(named, project)
 
         def refuse_a_slip(snapshot: Snapshot) -> None:
             unknown = lookup.unknown_trail(snapshot, actor, trail)
-            noted = Selection(notes.grants(self._engine, actor), trails.named(trail, snapshot.trails()))
-            if unknown and unknown.candidates and not snapshot.any(noted):
+            if (
+                unknown
+                and unknown.candidates
+                and not snapshot.any(self._notes_in(actor, trails.named(trail, snapshot.trails())))
+            ):
                 raise unknown
 
-        if named and trail != find_project().trail:
+        if named and trail != find_project(project).trail:
             self._engine.read(refuse_a_slip)
         return trail
 
@@ -83,120 +85,60 @@ class Memory:
         budget_tokens: int = DEFAULT_BUDGET,
         *,
         include_notes: bool = True,
-        session: str | None = None,
     ) -> Pack:
         request = PackRequest.checked(trails.checked(trail), file_paths, task, budget_tokens)
-        noted = notes.grants(self._engine, actor)
-
-        def ask(snapshot: Snapshot) -> Pack:
-            pool = self._pool(snapshot, (*CURRENT, *noted), trail)
-            ordered = pack_order.ranked(pool._replace(grants=CURRENT), self._ranker, request)
-            if include_notes:
-                ordered += pack_order.ranked(pool._replace(grants=noted), self._ranker, request)
-            # By scope alone: counting those that match the task would let a caller probe their text.
-            waiting = scope.in_scope(pool._replace(grants=(Grant(_WAITING),)), request.paths, repo_wide=True)
-            kept, duplicates = pack_order.without_duplicates(ordered)
-            return pack_text.assemble(request, kept, duplicates, len(waiting), pool.load, pool.now)
-
-        pack = self._engine.read(ask)
-        if session:
-            asked = {**request._asdict(), "tokens": pack.tokens, "omitted": len(pack.omitted)}
-            served = [Served(item.id, item.form.value) for item in pack.items]
-            self._engine.usage.served(session, PACK, served, asked, self.now)
-        return pack
+        return self._reads.serve(actor, self._project.pack(request, include_notes=include_notes))
 
     def preview(
         self, trail: str, file_paths: Sequence[str], task: str = "", budget_tokens: int = DEFAULT_BUDGET
     ) -> Pack:
-        """Exactly what an agent without notes would be served. Nothing is logged."""
+        """Return exactly what an agent without notes would be served. Nothing is logged."""
         return self.pack(Actor(), trail, file_paths, task, budget_tokens, include_notes=False)
 
     def recall(
-        self,
-        actor: Actor,
-        trail: str,
-        text: str,
-        limit: int = DEFAULT_LIMIT,
-        *,
-        of_type: str | None = None,
-        session: str | None = None,
+        self, actor: Actor, trail: str, text: str, limit: int = DEFAULT_LIMIT, *, of_type: str | None = None
     ) -> list[Record]:
-        """Approved records, notes and the actor's own proposals that have any of the words, best first."""
-        if not (words := redacted(" ".join(intake.query_words(text)))):
-            raise InvalidInputError("The query is empty.", "Give some words, or a question.")
-        limit, of_type = finding.checked_limit(limit), finding.type_named(of_type)
-        grants = (*CURRENT, *_own_proposals(actor), *notes.grants(self._engine, actor))
-
-        def ask(snapshot: Snapshot) -> list[Record]:
-            pool = self._pool(snapshot, grants, trail)
-            found = finding.by_words(pool, self._ranker, self._engine.usage, words, limit, of_type)
-            return list(map(pool.load, found))
-
-        records = self._engine.read(ask)
-        self._log_hits(session, records, trail=trail, query=words, limit=limit)
-        return records
+        """Return the approved records, notes and own proposals that have any of the words, best first."""
+        return self._reads.serve(actor, self._project.search(trail, text, limit, of_type))
 
     def context(
-        self,
-        actor: Actor,
-        trail: str,
-        file_paths: Sequence[str],
-        limit: int = DEFAULT_LIMIT,
-        *,
-        session: str | None = None,
+        self, actor: Actor, trail: str, file_paths: Sequence[str], limit: int = DEFAULT_LIMIT
     ) -> FileContext:
-        if not (paths := scope.checked_paths(file_paths)):
-            raise InvalidInputError("No file was named.", "Give at least one path.", code="E3_NO_ANCHOR")
-        limit, grants = finding.checked_limit(limit), (*CURRENT, *notes.grants(self._engine, actor))
-
-        def ask(snapshot: Snapshot) -> FileContext:
-            pool = self._pool(snapshot, grants, trail)
-            proposals = pool._replace(grants=_own_proposals(actor))
-            return finding.by_files(pool, proposals, self._ranker, self._engine.usage, paths, limit)
-
-        found = self._engine.read(ask)
-        self._log_hits(session, found.matches + found.related, trail=trail, paths=paths, limit=limit)
-        return found
+        return self._reads.serve(actor, self._project.context(trail, file_paths, limit))
 
     def get(self, actor: Actor, record_id: str) -> Record:
-        """Any record or note that the actor may see."""
-        grants = (*reach(actor), *notes.grants(self._engine, actor))
-        return self._engine.read(lambda snapshot: lookup.find_record(snapshot, grants, record_id))
+        """Return any record or note that the actor may see."""
+        return self._reads.serve(actor, recall.get(record_id, View(mode=None, notes=True, expired=True)))
 
     def notes(self, actor: Actor, trail: str = "") -> list[ListedNote]:
-        """Those in a trail and below it, the latest first. An operator sees everyone's."""
-        grants = notes.grants(self._engine, actor)
+        """List those in a trail and below it, the latest first. An operator sees everyone's."""
 
         def ask(snapshot: Snapshot) -> list[ListedNote]:
-            found = snapshot.newest_first(Selection(grants, trails_under(trail, snapshot.trails())))
-            promoted = promoted_notes(snapshot)
+            found = snapshot.newest_first(self._notes_in(actor, trails_under(trail, snapshot.trails())))
+            promoted = notes.promoted(snapshot)
             return [ListedNote(note, _status_of(note, promoted)) for note in map(snapshot.load, found)]
 
         return self._engine.read(ask)
 
     def save_note(
-        self,
-        actor: Actor,
-        trail: str,
-        fields: NoteFields,
-        *,
-        topic_key: str | None = None,
-        label: str | None = None,
+        self, actor: Actor, trail: str, fields: NoteFields, *, topic_key: str | None = None
     ) -> Noted:
-        return transact(self._engine, actor, lambda work: notes.save(work, trail, fields, topic_key), label)
+        return self._writes.write(
+            actor, Permission.AUTHOR, lambda work: notes.save(work, trail, fields, topic_key)
+        )
 
-    def update_note(
-        self, actor: Actor, note_id: str, fields: NoteFields, *, label: str | None = None
-    ) -> Record:
-        return transact(self._engine, actor, lambda work: notes.update(work, note_id, fields), label)
+    def update_note(self, actor: Actor, note_id: str, fields: NoteFields) -> Record:
+        return self._writes.write(actor, Permission.AUTHOR, lambda work: notes.update(work, note_id, fields))
 
-    def delete_note(self, actor: Actor, note_id: str, *, label: str | None = None) -> Record:
-        return transact(self._engine, actor, lambda work: notes.delete(work, note_id), label)
+    def delete_note(self, actor: Actor, note_id: str) -> Record:
+        return self._writes.write(actor, Permission.AUTHOR, lambda work: notes.delete(work, note_id))
 
     def promote(self, actor: Actor, note_id: str, promotion: Promotion | None = None) -> Record:
         """Put a note's text in the queue. Once that proposal is approved, the note is no longer served."""
         changes = promotion or Promotion()
-        return transact(self._engine, actor, lambda work: notes.promote(work, note_id, changes))
+        return self._writes.write(
+            actor, Permission.TEND_NOTES, lambda work: notes.promote(work, note_id, changes)
+        )
 
     def mark_stale(self, actor: Actor, start: Path | None = None) -> list[Record]:
         """Stop serving the notes of the project around a folder whose files are gone, or newer than they."""
@@ -207,29 +149,15 @@ class Memory:
                 "Run this in the code project.",
                 code="no_trail",
             )
-        return transact(self._engine, actor, lambda work: notes.mark_stale(work, trail, root))
+        return self._writes.write(
+            actor, Permission.TEND_NOTES, lambda work: notes.mark_stale(work, trail, root)
+        )
 
-    @property
-    def _ranker(self) -> Ranker:
-        return self._engine.semantic.ranked
-
-    def _pool(self, snapshot: Snapshot, grants: Visibility, trail: str) -> Pool:
-        known, name = snapshot.trails(), trails.checked(trail).lower()
-        parents = [each for each in known if name.startswith(f"{each.lower()}/")]
-        return Pool(snapshot, grants, trails.named(name, known), parents, self.now, self._scopes)
-
-    def _log_hits(self, session: str | None, records: Sequence[Record], **request: object) -> None:
-        """Reading one's own proposal is not being served a decision, should it be approved later."""
-        if session:
-            served = [Served(each.id, Form.SUMMARY.value) for each in records if not each.state.pending]
-            self._engine.usage.served(session, RECALL, served, request, self.now)
+    def _notes_in(self, actor: Actor, names: list[str]) -> Selection:
+        return Selection(self._reads.grants(actor, View(notes=True)), names, states=[State.NOTE])
 
 
 def _status_of(note: Record, promoted: set[str]) -> str:
     if note.id in promoted:
         return "promoted"
     return "stale" if notes.is_stale(note) else "active"
-
-
-def _own_proposals(actor: Actor) -> Visibility:
-    return (Grant(_WAITING, actor.name or ""),)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from store import Actor, Details, Query, StoreError
+from store import Actor, Caller, Details, Query, StoreError
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared" / "data"
@@ -17,6 +17,11 @@ FAVA_TUI = [sys.executable, "-m", "fava_tui"]
 AGENT, OTHER, READER = Actor("agent-one"), Actor("agent-two"), Actor()
 OPERATOR = Actor("operator-one", operator=True)
 TRAIL = "shop/api"
+
+
+def connected(store, actor=AGENT, session=None):
+    """The actor on a connection, whose reads are logged."""
+    return Caller(actor.name, actor.operator, connection=session or store.start_session(actor))
 
 
 def git(path, *arguments, check=True):

@@ -41,7 +41,7 @@ for most in (0, 100, 300, 1000, 3000, 10_000, 40_000, 200_000, 10**7):
 """
 READ_ONLY = """
 import os, sys, filelock, platformdirs, encodings.utf_8_sig
-from store import Actor, Query, Store, StoreError
+from store import Actor, Caller, Query, Store, StoreError
 with Store.open(sys.argv[1]) as store:  # Loads what is loaded lazily, while that can still be read.
     store.save(Actor("agent"), "shop/api", "Draft.")
     platformdirs.user_cache_path()
@@ -50,7 +50,7 @@ if os.getuid() == 0:
     os.setuid(65534)
 os.system(f"chmod -R a-w {sys.argv[1]}")
 with Store.open(sys.argv[1]) as store:
-    found, _ = store.gate.recall(Actor(), Query(), store.start_session(Actor()))
+    found = store.recall(Caller(connection=store.start_session(Actor())), Query())
     print(found.total, len(store.history.log()))
     try:
         store.save(Actor("agent"), "shop/api", "More.")
@@ -199,7 +199,7 @@ def test_repacking_starts_by_itself(store, monkeypatch):
     (store.path / ".git/objects/17").mkdir(exist_ok=True)
     (store.path / ".git/objects/17/tmp_obj_unfinished").touch()
     draft(store, "Text.")
-    store._engine._repacker._thread.join()
+    store._engine.repacker._thread.join()
     assert list(store.path.glob(".git/objects/pack/*.pack"))
 
 

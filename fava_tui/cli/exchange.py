@@ -80,7 +80,7 @@ def export(
     with opened(repo, as_of) as store:
         form = form or _SUFFIXES.get(file.suffix.lower() if file else "", Format.JSON)
         text, count = store.exchange.export(form, trail)
-        if damaged := store.desk.damaged():
+        if damaged := store.review.damaged():
             output.remark(f"Left out {counted(len(damaged), 'damaged file')}; `fava-tui verify` lists them.")
     if file is None or str(file) == "-":
         sys.stdout.buffer.write(text.encode())

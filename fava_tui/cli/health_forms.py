@@ -8,8 +8,7 @@ from typing import Any
 from fava_tui import version
 from fava_tui.cli import output
 from fava_tui.cli.output import OutputFormat
-from fava_tui.present import blocks, health
-from fava_tui.present import health_words as words
+from fava_tui.present import blocks, health, health_words as words
 from store.attribution.chain import Chain, Event
 from store.attribution.figures import LIMITS, Rate, Report
 from store.base.text import one_line

@@ -14,7 +14,7 @@ commands = typer.Typer()
 def reindex(repo: Repo = None) -> None:
     """Index new records, and make the missing vectors for search by meaning."""
     with opened(repo) as store:
-        store.desk.queue_length()
+        store.review.queue_length()
         if not store.semantic.enabled:
             output.say("The word index is up to date.")
             output.remark(f"To search by meaning too, put `embedding: local` in {settings_file()}.")

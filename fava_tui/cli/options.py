@@ -40,9 +40,8 @@ RecordIds = Annotated[
 def opened(repo: Path | None, as_of: str | None = None) -> Iterator[Store]:
     with Store.open(repo, progress=output.ProgressBars()) as store:
         if as_of is None:
+            store.pushes.warn = output.remark
             yield store
-            if warning := store.sync.after_writes(last=True):
-                output.remark(warning)
             return
         with store.as_of(as_of) as past:
             output.note_time_travel(past)

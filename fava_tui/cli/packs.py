@@ -35,7 +35,7 @@ def pack(
     root, own_trail = find_project()
     with opened(repo, as_of) as store:
         if trail and trail != own_trail:
-            store.desk.require_trail(trail)
+            store.review.require_trail(trail)
         trail = store.memory.trail_to_read(store.operator(), trail)
         made = store.memory.preview(trail, [_from_root(path, root) for path in paths or ()], task, budget)
     if as_json:

@@ -24,11 +24,11 @@ def _group(name: str, purpose: str) -> typer.Typer:
             output.remark(f"Add this to config.yaml and commit it, or run: fava-tui {name} setup --write")
             return
         with opened(repo) as store:
-            if store.gate.hooks.enable(store.operator(operator), protocol):
+            if store.checks.enable(store.operator(operator), protocol):
                 output.say(f"Turned on {name.upper()} in commit {store.tip[:8]}. No restart is needed.")
             else:
                 output.say(f"{name.upper()} is in config.yaml already; nothing was changed.")
-            for problem in store.gate.hooks.check():
+            for problem in store.checks.hooks.check():
                 output.remark(problem)
 
     commands.add_typer(group, name=name)
@@ -45,4 +45,4 @@ def warmup(repo: Repo = None) -> None:
     """Download the LLMLingua-2 model, and check that it runs."""
     with opened(repo) as store:
         output.remark("Loading the model. The first time, it is downloaded from Hugging Face.")
-        output.say(f"{store.gate.hooks.warm_up_secom()} is ready.")
+        output.say(f"{store.checks.hooks.warm_up_secom()} is ready.")

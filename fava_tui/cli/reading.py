@@ -46,11 +46,12 @@ def pending(
 ) -> None:
     """List the drafts that wait for a verdict, proposed ones first."""
     with opened(repo, as_of) as store:
-        rows = store.desk.queue(" ".join(terms or ()))
+        rows = store.review.queue(" ".join(terms or ()))
         if as_json:
             output.as_json(
                 [
-                    record_json(store.desk.load(row.draft)) | {"duplicates": [twin.id for twin in row.twins]}
+                    record_json(store.review.load(row.draft))
+                    | {"duplicates": [twin.id for twin in row.twins]}
                     for row in rows
                 ]
             )
@@ -64,7 +65,7 @@ def pending(
 def show(record_id: RecordId, as_json: Json = False, as_of: AsOf = None, repo: Repo = None) -> None:
     """Show one record, with its reviews and what it changes."""
     with opened(repo, as_of) as store:
-        case = store.desk.case(record_id)
+        case = store.review.case(record_id)
     if as_json:
         similar = [
             {
@@ -106,11 +107,11 @@ def search(
 ) -> None:
     """Search the approved, current records, best match first."""
     with opened(repo, as_of) as store:
-        found = store.desk.search(
+        found = store.review.search(
             " ".join(terms), limit=limit, trail=trail, states=() if every_state else [State.APPROVED]
         )
         if as_json:
-            output.as_json([record_json(store.desk.load(excerpt)) for excerpt in found.excerpts])
+            output.as_json([record_json(store.review.load(excerpt)) for excerpt in found.excerpts])
         else:
             _print_rows([(each, 1) for each in found.excerpts], "Nothing matches. Try other words, or --all.")
         if store.semantic.notice:
@@ -136,7 +137,7 @@ def lineage(
     with opened(repo, as_of) as store:
         graph = store.lineage(record_id)
         if as_json:
-            output.as_json([record_json(store.desk.load(excerpt)) for excerpt in graph.versions])
+            output.as_json([record_json(store.review.load(excerpt)) for excerpt in graph.versions])
         elif form is GraphFormat.TEXT:
             width = output.console().width
             output.page(line for row in lanes.graph_rows(graph) for line in lanes.row_lines(row, width))
@@ -162,7 +163,7 @@ def _print_rows(listed: Sequence[tuple[Excerpt, int]], when_empty: str) -> None:
 
 
 def _mention_damage(store: Store) -> None:
-    damaged = store.desk.damaged()
+    damaged = store.review.damaged()
     for path, line, cause in damaged[:5]:
         output.remark(f"Skipped {path}, line {line}: {cause}.")
     if damaged[5:]:

@@ -85,21 +85,21 @@ def trust(
     """Allow the repository's hook code and its reviewer's address to take effect on this machine."""
     with opened(repo) as store:
         if revoke:
-            store.gate.distrust()
+            store.checks.distrust()
             output.say("Nothing that the repository asks for is trusted now.")
-        elif trust_requests := store.gate.untrusted():
+        elif trust_requests := store.checks.untrusted():
             output.say("This repository asks to:")
             for trust_request in trust_requests:
                 print(f"  - {one_line(trust_request.description)}")
             confirm("Allow that on this machine?", yes)
-            store.gate.trust(trust_requests)
+            store.checks.trust(trust_requests)
             output.say("Trusted, until any of it changes.")
         else:
             output.say("There is nothing new to trust.")
 
 
 def mention_untrusted(store: Store) -> None:
-    if reason := store.gate.why_proposals_wait():
+    if reason := store.checks.why_proposals_wait():
         output.remark(reason)
 
 

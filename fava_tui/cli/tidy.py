@@ -35,7 +35,7 @@ def get(
 ) -> None:
     """Print the text of a trail's newest approved record."""
     with opened(repo) as store:
-        found = store.desk.current_in(scope)
+        found = store.review.current_in(scope)
         if exists:
             raise typer.Exit(0 if found else 1)
         if not found:
@@ -45,7 +45,9 @@ def get(
         else:
             print(
                 visible(
-                    store.desk.file_text(found[0]) if with_frontmatter else store.desk.load(found[0]).content
+                    store.review.file_text(found[0])
+                    if with_frontmatter
+                    else store.review.load(found[0]).content
                 )
             )
 
@@ -63,7 +65,7 @@ def duplicates(
     """Find approved records of one trail with the very same text, and retire all but one of each."""
     with opened(repo) as store:
         for scope in scopes or ():
-            store.desk.require_trail(scope)
+            store.review.require_trail(scope)
         chosen = (scopes or (), canonical or ())
         groups = (
             store.tidy.join_duplicates(store.operator(operator), *chosen)
@@ -86,7 +88,7 @@ def cleanup_empty_scopes(
     """Find trails that hold nothing, and remove them."""
     with opened(repo) as store:
         for scope in scopes or ():
-            store.desk.require_trail(scope)
+            store.review.require_trail(scope)
         tidy = store.tidy
         empty = (
             tidy.remove_empty_trails(store.operator(operator), scopes or ())

@@ -125,7 +125,7 @@ def repeal(record_ids: RecordIds, reason: Reason, operator: Operator = None, rep
 def review(record_id: RecordId, operator: Operator = None, repo: Repo = None) -> None:
     """Have the trail's model review a draft, or review it again."""
     with opened(repo) as store:
-        proposal = store.gate.propose(store.operator(operator), record_id, again=True)
+        proposal = store.proposals.propose(store.operator(operator), record_id, again=True)
     _report([proposal.record])
     latest = proposal.record.review
     output.say(

@@ -2,19 +2,16 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable
 
 from store import Store, StoreError
 
 log = logging.getLogger(__name__)
 
-_RETRY_PUSH_SECONDS = 60
-
 
 def start_background_work(store: Store) -> None:
     """Startup hooks run first and in the foreground, since one of them may refuse the start."""
-    for warning in store.gate.hooks.start():
+    for warning in store.checks.hooks.start():
         log.warning("%s", warning)
     threading.Thread(target=_work, args=[store], daemon=True).start()
 
@@ -24,15 +21,12 @@ def _work(store: Store) -> None:
     _attempt(lambda: _announce_embedder(store))
     _attempt(store.attribution.catch_up)
     _attempt(store.semantic.catch_up_soon)
-    while True:
-        time.sleep(_RETRY_PUSH_SECONDS)
-        _attempt(store.sync.after_writes)
 
 
 def _announce_egress(store: Store) -> None:
     notices = [
-        store.gate.why_proposals_wait(),
-        *(each.egress["explanation"] for each in store.gate.reviewers()),
+        store.checks.why_proposals_wait(),
+        *(each.egress["explanation"] for each in store.checks.reviewers()),
     ]
     for notice in filter(None, notices):
         log.warning("%s", notice)
@@ -43,8 +37,8 @@ def _announce_embedder(store: Store) -> None:
         log.warning("Embedding: %s.", store.semantic.describe())
 
 
-def _attempt(chore: Callable[[], object]) -> None:
+def _attempt(task: Callable[[], object]) -> None:
     try:
-        chore()
+        task()
     except StoreError as error:
         log.warning("%s", error)

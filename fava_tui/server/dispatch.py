@@ -18,6 +18,7 @@ from fava_tui.server.background import start_background_work
 from fava_tui.server.toolkit import Call, Connection, Effect, Result, Tool
 from fava_tui.server.tools import TOOLS
 from store import Actor, NotAllowedError, NotFoundError, Store, StoreError
+from store.base.actors import Caller
 from store.base.text import one_line, quoted
 
 log = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ _INSTRUCTIONS = {
 }
 
 
-class Caller(NamedTuple):
+class Client(NamedTuple):
     actor: Actor
     connection: Connection
 
@@ -48,21 +49,21 @@ class Caller(NamedTuple):
 Context = ServerRequestContext[Any]
 
 
-def build_server(store: Store, caller_of: Callable[[Context], Caller], family: str) -> Server[Any]:
-    """`caller_of` is the transport's word on who sent a request."""
+def build_server(store: Store, client_of: Callable[[Context], Client], family: str) -> Server[Any]:
+    """`client_of` is the transport's word on who sent a request."""
     # Each review holds a thread for as long as the model takes, and no other call may wait for those.
     threads = anyio.CapacityLimiter(512)
     tools = {name: tool for name, tool in TOOLS.items() if family in ("all", tool.family)}
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
-        actor = caller_of(context).actor
+        actor = client_of(context).actor
         return types.ListToolsResult(
             tools=[_listing(tool) for tool in tools.values() if _may_call(tool, actor)]
         )
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
         result = await anyio.to_thread.run_sync(
-            _answer, store, tools, caller_of(context), params.name, params.arguments or {}, limiter=threads
+            _answer, store, tools, client_of(context), params.name, params.arguments or {}, limiter=threads
         )
         return types.CallToolResult(
             content=[types.TextContent(type="text", text=_as_text(tools.get(params.name), result))],
@@ -84,13 +85,15 @@ def build_server(store: Store, caller_of: Callable[[Context], Caller], family: s
     )
 
 
-def _answer(store: Store, tools: dict[str, Tool], caller: Caller, name: str, sent: dict[str, Any]) -> Result:
+def _answer(store: Store, tools: dict[str, Tool], client: Client, name: str, sent: dict[str, Any]) -> Result:
+    actor, connection = client
+    caller = Caller(actor.name, actor.operator, connection=connection.session, label=connection.label)
     try:
         if (tool := tools.get(name)) is None:
             raise NotFoundError(f"There is no tool {quoted(name)}.", "List the tools.", code="unknown_tool")
-        tool.require_access(caller.actor)
-        arguments, ignored = read_arguments(tool.input_schema, sent, caller.actor)
-        result = {"status": "ok", **tool.run(Call(store, caller.actor, caller.connection, arguments))}
+        tool.require_access(actor)
+        arguments, ignored = read_arguments(tool.input_schema, sent, actor)
+        result = {"status": "ok", **tool.run(Call(store, caller, connection, arguments))}
     except StoreError as error:
         log.debug("%s refused: %s", quoted(name), error.code)
         return results.refusal(error)
@@ -100,10 +103,8 @@ def _answer(store: Store, tools: dict[str, Tool], caller: Caller, name: str, sen
             "The server failed unexpectedly.", "Tell the operator, who has its log.", code="internal"
         )
         return results.refusal(unexpected)
-    if tool.effect is not Effect.READS:
-        store.semantic.catch_up_soon()
-        if warning := store.sync.after_writes():
-            result["push_warning"] = warning
+    if warning := caller.remarks.push_warning:
+        result["push_warning"] = warning
     log.debug("%s answered %s", name, result["status"])
     if ignored:
         unused = f"{name} has no argument {', '.join(map(quoted, ignored[:5]))}; it was ignored."

@@ -22,7 +22,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from fava_tui.server import messages
 from fava_tui.server.admission import Admission, RefusedError, too_large
 from fava_tui.server.connections import Connections
-from fava_tui.server.dispatch import Caller, Context, build_server
+from fava_tui.server.dispatch import Client, Context, build_server
 from store import Actor, Query, Store, StoreError, UnavailableError
 from store.base import limits
 
@@ -46,7 +46,7 @@ def serve_http(
     name = f"[{host}]" if ":" in host else host
     connections = Connections(store)
     sessions = StreamableHTTPSessionManager(
-        build_server(store, partial(_caller, connections), family),
+        build_server(store, partial(_client, connections), family),
         json_response=True,
         max_request_body_size=limits.REQUEST.most,
     )
@@ -143,10 +143,10 @@ async def _health(store: Store) -> JSONResponse:
     return JSONResponse({"status": "not_ready", "runtime": "fava-tui", "reason": reason}, 503)
 
 
-def _caller(connections: Connections, context: Context) -> Caller:
+def _client(connections: Connections, context: Context) -> Client:
     assert context.request is not None
     actor = context.request.user.actor
-    return Caller(actor, connections.of(actor, context.request.headers.get(_SESSION_HEADER)))
+    return Client(actor, connections.of(actor, context.request.headers.get(_SESSION_HEADER)))
 
 
 async def _sweep(connections: Connections) -> None:

@@ -1,6 +1,6 @@
 """Records and refusals in FAVA Trails' result keys."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 
 from fava_tui.server.toolkit import Result
@@ -46,8 +46,8 @@ def summary(record: Record) -> Result:
     }
 
 
-def located(record: Record, contested: Collection[str]) -> Result:
-    return {**summary(record), "source_trail": record.trail, **_filled({"contested": record.id in contested})}
+def located(record: Record) -> Result:
+    return {**summary(record), "source_trail": record.trail, **_filled({"contested": record.contested})}
 
 
 def feedback(from_hooks: Mapping[str, object] | None) -> Result:

@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from fava_tui.server import messages
-from fava_tui.server.dispatch import Caller, build_server
+from fava_tui.server.dispatch import Client, build_server
 from fava_tui.server.toolkit import Connection
 from store import Actor, Store
 from store.base import limits
@@ -29,24 +29,24 @@ def identity_from_environment() -> Actor:
 
 
 def serve_stdio(store: Store, actor: Actor, family: str) -> None:
-    caller = Caller(actor, Connection(store.start_session(actor)))
+    client = Client(actor, Connection(store.start_session(actor)))
     try:
-        anyio.run(_serve, store, caller, family)
+        anyio.run(_serve, store, client, family)
     except* (BrokenPipeError, anyio.BrokenResourceError):
         pass  # The client hung up. A call that had begun has run to its end.
     finally:
-        store.end_session(caller.connection.session)
+        store.end_session(client.connection.session)
 
 
-async def _serve(store: Store, caller: Caller, family: str) -> None:
-    server = build_server(store, lambda context: caller, family)
+async def _serve(store: Store, client: Client, family: str) -> None:
+    server = build_server(store, lambda context: client, family)
 
     async def refuse(reply: types.JSONRPCError) -> None:
         await outgoing.send(SessionMessage(reply))
 
     lines = cast("anyio.AsyncFile[str]", _checked_lines(refuse))
     async with anyio.create_task_group() as tasks, stdio_server(stdin=lines) as (incoming, outgoing):
-        tasks.start_soon(_exit_on_signal, store, caller)
+        tasks.start_soon(_exit_on_signal, store, client)
         await server.run(incoming, outgoing, server.create_initialization_options())
         tasks.cancel_scope.cancel()
 
@@ -74,10 +74,10 @@ def _next_line() -> str | types.JSONRPCError:
     return messages.too_large(start, end)
 
 
-async def _exit_on_signal(store: Store, caller: Caller) -> None:
+async def _exit_on_signal(store: Store, client: Client) -> None:
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         async for number in signals:
-            store.end_session(caller.connection.session)
+            store.end_session(client.connection.session)
             store.close()
             # The thread that reads standard input cannot be interrupted, so a normal exit would hang.
             os._exit(128 + number)

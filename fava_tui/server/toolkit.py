@@ -8,6 +8,7 @@ from typing import Any
 from fava_tui.server import schema
 from fava_tui.server.schema import Schema
 from store import Actor, Store
+from store.base.actors import Caller
 
 Result = dict[str, Any]
 
@@ -31,9 +32,14 @@ class Connection:
 @dataclass(frozen=True)
 class Call:
     store: Store
-    actor: Actor
+    caller: Caller
     connection: Connection
     arguments: dict[str, Any]
+
+    @property
+    def actor(self) -> Actor:
+        """The caller for a look-up that serves it nothing, and so is not logged."""
+        return Actor(self.caller.name, self.caller.operator)
 
     def __getitem__(self, name: str) -> Any:
         return self.arguments[name]

@@ -95,7 +95,7 @@ class AppActions(BaseApp):
         self.open_page("Verify", lambda: pages.verify_page(history.verify(), history.signers_of_approvals()))
 
     def do_damaged(self) -> None:
-        desk = self.session.store.desk
+        desk = self.session.store.review
         self.open_page("Damaged files", lambda: pages.damaged_page(desk.damaged()))
 
     def do_doctor(self) -> None:

@@ -79,6 +79,9 @@ class BaseApp(App[None], UsesSession):
     async def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._theme_changed)
         threading.Thread(target=self._follow_store, args=[self.session.live.tip], daemon=True).start()
+        pushes = self.session.live.pushes
+        pushes.warn = lambda warning: self.call_later(self.say, warning, "danger")
+        pushes.after_background_push = partial(self.call_later, self._refresh_store_status)
         if self.server_child:
             self.call_after_refresh(self.server_child.start)
         self.session.live.semantic.catch_up_soon()
@@ -115,7 +118,7 @@ class BaseApp(App[None], UsesSession):
         for view in self.views:
             view.store_changed()
         self._refresh_store_status()
-        self._publish()
+        self.session.live.semantic.catch_up_soon()
 
     def remember(self, **choices: object) -> None:
         self.session.preferences.remember(**choices)
@@ -175,18 +178,6 @@ class BaseApp(App[None], UsesSession):
             self._redraw_bars()
 
         self.fetch("status", partial(StoreStatus.of, self.session.store), arrived, after=after)
-
-    def _publish(self) -> None:
-        """Push verdicts in the background, if `push_strategy` is `immediate`."""
-
-        def pushed(warning: str | None) -> None:
-            if warning:
-                self.say(warning, "danger")
-            self._refresh_store_status()
-
-        self.session.live.semantic.catch_up_soon()
-        if self.session.store_status.standing:
-            self.run_slow(self.session.live.sync.after_writes, pushed)
 
     def _warn(self, problems: list[str]) -> None:
         if problems:

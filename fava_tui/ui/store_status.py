@@ -22,10 +22,10 @@ class StoreStatus(NamedTuple):
     def of(cls, store: Store) -> "StoreStatus":
         live = not store.read_only
         return cls(
-            pending=store.desk.queue_length(),
-            damaged=len(store.desk.damaged()),
+            pending=store.review.queue_length(),
+            damaged=len(store.review.damaged()),
             conflicts=len(store.conflicts.open()),
             standing=store.sync.standing() if live else None,
-            why_proposals_wait=store.gate.why_proposals_wait() if live else None,
+            why_proposals_wait=store.checks.why_proposals_wait() if live else None,
             frozen_at=store.frozen_at,
         )

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from store.attribution.decisions import accepted_at
 from store.records.binding import Violation
 from store.records.record import Record, State, Verdict
-from store.usage import commits as usage_commits
-from store.usage import sessions as usage_sessions
+from store.usage import commits as usage_commits, sessions as usage_sessions
 from store.usage.commits import Match, Observed
 from store.usage.log import PACK, UsageLog
 from store.usage.sessions import Serving

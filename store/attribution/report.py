@@ -11,8 +11,7 @@ from store.engine import Engine
 from store.errors import InvalidInputError
 from store.index import health_facts
 from store.records.record import Record
-from store.usage import commits as usage_commits
-from store.usage import sessions as usage_sessions
+from store.usage import commits as usage_commits, sessions as usage_sessions
 from store.usage.commits import Match, ProjectLog
 from store.usage.sessions import Session
 from store.writing.violations import Outcome

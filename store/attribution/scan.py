@@ -15,9 +15,11 @@ from store.git.repository import Commit
 from store.records.binding import Violation
 from store.records.excerpt import Excerpt
 from store.records.record import Pointer, Record
+from store.rules.permissions import Permission
 from store.usage.commits import Observed, ProjectLog
 from store.writing import violations
-from store.writing.transaction import Transaction, transact
+from store.writing.pipeline import WritePipeline
+from store.writing.transaction import Transaction
 from store.writing.violations import OBSERVER
 
 _THE_BEGINNING = datetime.fromtimestamp(0, UTC)
@@ -36,8 +38,9 @@ class Scanned:
 class Scan:
     """Safe to repeat or interrupt: the store is written before the log, and takes each violation once."""
 
-    def __init__(self, engine: Engine, project: Followed) -> None:
+    def __init__(self, engine: Engine, writes: WritePipeline, project: Followed) -> None:
         self._engine = engine
+        self._writes = writes
         self._project = project
         self._code = project.code
         self._log = ProjectLog(engine.usage, project.code.home)
@@ -121,7 +124,7 @@ class Scan:
             latest = work.follow(Pointer(record.id, record.trail))
             return (latest, change(work, latest)) if latest else (record, record)
 
-        before, after = transact(self._engine, OBSERVER, rule)
+        before, after = self._writes.write(OBSERVER, Permission.AUTHOR, rule)
         self._decisions[record.id] = after
         for violation in after.violations:
             if violation not in before.violations:

@@ -21,10 +21,11 @@ from store.errors import InvalidInputError, NotFoundError, StoreError
 from store.git.code_repository import CodeRepository
 from store.index import lookup
 from store.records.record import Record
+from store.rules.permissions import Permission
 from store.rules.visibility import EVERYTHING
 from store.settings.projects import ENV_FILE, find_project, write_scope
 from store.writing import violations
-from store.writing.transaction import transact
+from store.writing.pipeline import WritePipeline
 
 log = logging.getLogger(__name__)
 
@@ -44,8 +45,9 @@ class SetUp(NamedTuple):
 class Attribution:
     """Where a method takes `start`, the project is the one around that folder, or else the current one."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, writes: WritePipeline) -> None:
         self._engine = engine
+        self._writes = writes
         self._scanning = SharedLock(engine.repository.local_dir / "scan.lock")
 
     def set_up(
@@ -78,7 +80,7 @@ class Attribution:
             CodeRepository.required_at(root)  # Raises the true cause, if it cannot be read.
             raise NotFoundError(f"This store does not follow {root}.", _RUN_INIT, code="no_project")
         with self._scanning.held(), project.code.reading():
-            return Scan(self._engine, project).run(backfill=backfill)
+            return Scan(self._engine, self._writes, project).run(backfill=backfill)
 
     def catch_up(self, start: Path | None = None) -> Scanned | None:
         """A scan for the background: nothing to do outside a followed project, and failures are logged."""
@@ -113,7 +115,9 @@ class Attribution:
 
     def dismiss(self, actor: Actor, record_id: str, reason: str, *, commit: str | None = None) -> Record:
         """Close a record's open violations, or only that of one commit."""
-        return transact(self._engine, actor, lambda work: violations.dismiss(work, record_id, reason, commit))
+        return self._writes.write(
+            actor, Permission.DISMISS, lambda work: violations.dismiss(work, record_id, reason, commit)
+        )
 
     def report(
         self,

@@ -1,4 +1,4 @@
-"""The store's past: every action with who, when and why, and the ways to take one back."""
+"""The store's past: every action, with who took it, when and why."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -8,7 +8,6 @@ from typing import NamedTuple
 from store.audit import verify
 from store.audit.times import parse_moment
 from store.base import trails
-from store.base.actors import Actor
 from store.base.differences import unified
 from store.base.text import quoted
 from store.engine import Engine
@@ -19,10 +18,10 @@ from store.index.history_index import Criteria, Timeline
 from store.index.snapshot import Snapshot
 from store.records.operation import Action, Change, Operation, Version
 from store.records.record import Pointer, Record
-from store.writing import undo
-from store.writing.transaction import Transaction, transact
 
 __all__ = ["Difference", "EarlierText", "History", "Signature"]
+
+_DECISIONS = (Action.APPROVE, Action.REJECT, Action.REPEAL, Action.DECLINE, Action.RESOLVE, Action.RESTORE)
 
 
 class Difference(NamedTuple):
@@ -160,13 +159,15 @@ class History:
         later = set(self._engine.repository.commits_between(self.operation(since).commit, self._engine.tip()))
         return [finding for finding in findings if finding.commit in later]
 
-    def to_undo(self, actor: Actor, revision: str | None = None) -> Operation:
-        """What `undo` would take back: that commit, or the actor's last decision. Raises if it could not."""
-        operation = self.operation(revision) if revision else undo.last_decision(self._engine, actor)
-        self._engine.read(
-            lambda snapshot: undo.refuse_if_built_on(Transaction(self._engine, snapshot, actor), operation)
+    def last_decision(self, name: str) -> Operation:
+        """A person's newest verdict that has not been undone."""
+        criteria = Criteria(actor=name, actions=_DECISIONS, changed_records=True)
+        nothing = NotFoundError(
+            f"{name} has made no decision that can be undone.",
+            "To undo another action, give its commit from the log.",
+            code="nothing_to_undo",
         )
-        return operation
+        return self._engine.history.read(lambda timeline: _last_standing(timeline, criteria, nothing))
 
     def last_in_trail(self, trail: str, *, undone_too: bool = False) -> Operation:
         """The newest action in a trail, passing over undos and what they undid unless asked not to."""
@@ -177,23 +178,9 @@ class History:
         def ask(timeline: Timeline) -> Operation:
             criteria = Criteria(trails=trails.named(trail, timeline.trails()))
             newest = timeline.newest_first(criteria, 1) if undone_too else None
-            return newest[0] if newest else undo.last_standing(timeline, criteria, nothing)
+            return newest[0] if newest else _last_standing(timeline, criteria, nothing)
 
         return self._engine.history.read(ask)
-
-    def undo(self, actor: Actor, revision: str | None = None) -> Operation:
-        """Take back one operation with a new commit, and return that operation."""
-        actor.require_operator("Undo")
-        operation = self.to_undo(actor, revision)
-        transact(self._engine, actor, lambda transaction: undo.undo(transaction, operation))
-        return operation
-
-    def rollback(self, actor: Actor, revision: str) -> Operation:
-        """Restore all records to their state just after an operation, with a new commit."""
-        actor.require_operator("Rollback")
-        operation = self.operation(revision)
-        transact(self._engine, actor, lambda transaction: undo.rollback(transaction, operation))
-        return operation
 
     def _criteria(self, wanted: Filter, known_trails: Collection[str]) -> Criteria:
         since = next(iter(wanted.values("since")), None)
@@ -207,6 +194,16 @@ class History:
 
     def _load(self, version: Version | None) -> Record | None:
         return self._engine.loader.reread(*version) if version else None
+
+
+def _last_standing(timeline: Timeline, criteria: Criteria, nothing: NotFoundError) -> Operation:
+    """The newest operation that has not been undone. Undoing again and again so steps back through them."""
+    undone = timeline.undone()
+    # Each undo passed over has itself undone at most one more.
+    for operation in timeline.newest_first(criteria, 2 * timeline.count_undos() + 1):
+        if operation.commit not in undone and operation.action is not Action.UNDO:
+            return operation
+    raise nothing
 
 
 def _trails(name: str, known: Collection[str]) -> list[str]:

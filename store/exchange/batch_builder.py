@@ -60,7 +60,7 @@ class BatchBuilder:
         transaction, keys = self._transaction, set()
         named = [item.id for item in items if item.id]
         taken = {each.id.upper() for each in transaction.snapshot.with_ids(named)}
-        for position, item in enumerate(tracked(items, "Checking", transaction.engine.report)):
+        for position, item in enumerate(tracked(items, "Checking", transaction.context.report)):
             if item.key in keys:
                 self._report.skip(item.place, "its id or name is used twice")
                 continue

@@ -25,11 +25,10 @@ def pending_in(snapshot: Snapshot, reference: str) -> list[str]:
 
 def undo(transaction: Transaction, reference: str) -> Undone:
     """The records are removed and not rejected, so a later import may bring them again."""
-    transaction.actor.require_operator("Undoing an import")
     snapshot = transaction.snapshot
     batch = find_batch(snapshot, reference)
     listed = snapshot.oldest_first(Selection(EVERYTHING, batch=batch))
-    members = list(map(snapshot.load, tracked(listed, "Reading the batch", transaction.engine.report)))
+    members = list(map(snapshot.load, tracked(listed, "Reading the batch", transaction.context.report)))
     going = {record.id: record for record in members if _is_untouched(record)}
     needed = [link.target_id for link in snapshot.links_to(going) if link.source_id not in going]
     while needed:

@@ -15,7 +15,6 @@ from store.records.layout import permanent_namespace
 from store.records.record import Record, SourceType, Status
 from store.rules import intake
 from store.rules.intake import Details
-from store.settings.projects import Projects
 from store.writing import authoring
 from store.writing.transaction import Transaction
 
@@ -34,19 +33,19 @@ def source_name(item: Item) -> str:
 
 def cause_of(error: StoreError) -> str:
     """In words that never repeat the value."""
-    if error.code in ("limit_exceeded", "secret_detected") or error.message == "The content is empty.":
+    if error.code in ("limit_exceeded", "secret_detected") or isinstance(error, intake.EmptyContentError):
         return error.message.partition(", so nothing")[0].rstrip(".").replace("That holds", "it holds")
     return _CAUSES.get(error.code, "it is not valid")
 
 
 def draft_of(transaction: Transaction, item: Item, trail: str, report: Reading) -> Record:
     """Proposed, and as yet without links, which depend on the rest of the batch."""
-    sieve, projects = _Sieve(item, report), transaction.engine.projects
-    details = _details(item, sieve, projects)
+    sieve, project = _Sieve(item, report), transaction.context.project
+    details = _details(item, sieve, project)
     draft = authoring.new_draft(transaction, trail, item.content, details)
 
     def with_extra(extra: Mapping[str, Any]) -> Record:
-        return intake.with_details(draft, replace(details, extra=extra), projects)
+        return intake.with_details(draft, replace(details, extra=extra), project)
 
     if extra := sieve.one("the extra metadata", item.details.extra, with_extra, {}):
         draft = with_extra(extra)
@@ -87,14 +86,14 @@ class _Sieve:
         return True
 
 
-def _details(item: Item, sieve: _Sieve, projects: Projects) -> Details:
+def _details(item: Item, sieve: _Sieve, project: intake.Project) -> Details:
     given, usual, most_globs = item.details, Details(), limits.GLOBS.most
     files = sieve.some("a glob", given.binding.files, lambda each: globs.checked(screened(each)), most_globs)
     forbid = sieve.some("a forbidden text", given.binding.forbid if files else (), screened, most_globs)
     evidence = sieve.some(
         "a piece of evidence",
         given.evidence,
-        lambda each: intake.evidence([each], projects),
+        lambda each: intake.evidence([each], project),
         # The import itself takes one place.
         limits.EVIDENCE.most - 1,
     )

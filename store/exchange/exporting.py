@@ -3,18 +3,18 @@
 import json
 
 from store.base import trails
-from store.base.progress import tracked
+from store.base.progress import Progress, tracked
 from store.base.text import quoted
-from store.engine import Engine
 from store.errors import NotFoundError
 from store.exchange import own_format, pages
 from store.exchange.terms import Export, Format
+from store.index.record_index import RecordIndex
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.rules.visibility import EVERYTHING
 
 
-def export(engine: Engine, form: Format, trail: str | None) -> Export:
+def export(index: RecordIndex, form: Format, trail: str | None, report: Progress) -> Export:
     def ask(snapshot: Snapshot) -> pages.Contents:
         among = trails.under(trail, snapshot.trails()) if trail else None
         if trail and not among:
@@ -25,10 +25,10 @@ def export(engine: Engine, form: Format, trail: str | None) -> Export:
                 code="unknown_trail",
             )
         listed = snapshot.oldest_first(Selection(EVERYTHING, among))
-        records = list(map(snapshot.load, tracked(listed, "Exporting", engine.report)))
-        return pages.Contents(records, snapshot.commit, engine.repository.commit(snapshot.commit).at)
+        records = list(map(snapshot.load, tracked(listed, "Exporting", report)))
+        return pages.Contents(records, snapshot.commit, snapshot.loader.repository.commit(snapshot.commit).at)
 
-    contents = engine.read(ask)
+    contents = index.read(ask)
     if form is Format.JSON:
         # ASCII, so that no control or bidi character in a record reaches a terminal.
         text = json.dumps(list(map(own_format.record_json, contents.records)), indent=2) + "\n"

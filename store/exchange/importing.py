@@ -43,7 +43,6 @@ def read(source: Source, given: Path | None, trail: str | None, project: str | N
 
 def prepare(transaction: Transaction, shipment: Shipment) -> Report:
     """What would land. Nothing is staged."""
-    transaction.actor.require_operator("An import")
     reading = shipment.reading
     report = Reading(skipped=list(reading.skipped), notes=list(reading.notes))
     trail = lookup.trail_to_write(transaction.snapshot, shipment.trail)
@@ -58,7 +57,7 @@ def prepare(transaction: Transaction, shipment: Shipment) -> Report:
 
 def land(transaction: Transaction, shipment: Shipment) -> Report:
     report = prepare(transaction, shipment)
-    records = list(map(transaction.put, tracked(report.records, "Importing", transaction.engine.report)))
+    records = list(map(transaction.put, tracked(report.records, "Importing", transaction.context.report)))
     if not records or records[0].provenance is None:
         return report
     batch = records[0].provenance.batch

@@ -3,18 +3,22 @@
 from pathlib import Path
 
 from store.base.actors import Actor
-from store.engine import Engine
+from store.base.progress import Progress
 from store.exchange import batches
 from store.exchange.terms import Export, Format, Report, Shipment, Sighting, Source, Undone
+from store.index.record_index import RecordIndex
+from store.rules.permissions import Permission
 from store.settings.projects import find_project
-from store.writing.transaction import rehearse, transact
+from store.writing.pipeline import WritePipeline
 
 
 class Exchange:
     """A batch is named by `last`, or by a unique start or end of its id."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, records: RecordIndex, writes: WritePipeline, report: Progress) -> None:
+        self._records = records
+        self._writes = writes
+        self._report = report
 
     @staticmethod
     def survey() -> list[Sighting]:
@@ -36,25 +40,25 @@ class Exchange:
         """What `land` would do."""
         from store.exchange import importing
 
-        return rehearse(self._engine, actor, lambda work: importing.prepare(work, shipment))
+        return self._writes.rehearse(actor, Permission.IMPORT, lambda work: importing.prepare(work, shipment))
 
     def land(self, actor: Actor, shipment: Shipment) -> Report:
         """Propose whatever is new, in one commit. No reviewer is called."""
         from store.exchange import importing
 
-        return transact(self._engine, actor, lambda work: importing.land(work, shipment))
+        return self._writes.write(actor, Permission.IMPORT, lambda work: importing.land(work, shipment))
 
     def undo(self, actor: Actor, batch: str = "last", *, dry_run: bool = False) -> Undone:
         """Remove the records of a batch that nobody has decided, changed or built on."""
-        run = rehearse if dry_run else transact
-        return run(self._engine, actor, lambda work: batches.undo(work, batch))
+        run = self._writes.rehearse if dry_run else self._writes.write
+        return run(actor, Permission.IMPORT, lambda work: batches.undo(work, batch))
 
     def pending_in(self, batch: str) -> list[str]:
         """The ids of a batch's undecided records. Refuses a batch that has none."""
-        return self._engine.read(lambda snapshot: batches.pending_in(snapshot, batch))
+        return self._records.read(lambda snapshot: batches.pending_in(snapshot, batch))
 
     def export(self, form: Format, trail: str | None = None) -> Export:
         """Every record in every state, or those in `trail` and below it. For those who can read the store."""
         from store.exchange import exporting
 
-        return exporting.export(self._engine, form, trail)
+        return exporting.export(self._records, form, trail, self._report)

@@ -8,19 +8,22 @@ from enum import StrEnum
 from store.base import trails
 from store.base.actors import Actor
 from store.base.text import counted, decoded, one_line, quoted
-from store.engine import Engine
 from store.errors import ConflictError, InvalidInputError, NotFoundError
 from store.federation import taken_back
 from store.federation.file_merge import SIDES
+from store.index import disagreements
+from store.index.record_index import RecordIndex
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.records.operation import Action, Message
+from store.records.operation import Action
 from store.records.record import Pointer, Record, State, Verdict
+from store.rules.permissions import Permission
 from store.rules.visibility import CURRENT
 from store.settings.config import DISPUTED_FILES
 from store.writing import authoring, succession, verdicts
 from store.writing.authoring import Amendment
-from store.writing.transaction import Transaction, transact
+from store.writing.pipeline import WritePipeline
+from store.writing.transaction import Transaction
 from store.writing.verdicts import Grounds
 
 REJECTION = "-rejected"
@@ -74,16 +77,17 @@ class Conflict:
 
 
 class Conflicts:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, records: RecordIndex, writes: WritePipeline) -> None:
+        self._records = records
+        self._writes = writes
         self._cached: tuple[object, list[Conflict]] = (None, [])
 
     def open(self) -> list[Conflict]:
-        return self._engine.read(self._at)
+        return self._records.read(self._at)
 
     def contested(self) -> set[str]:
         """The ids of the records that are in a conflict. Those that are approved are still served."""
-        return {side.record.id for conflict in self.open() for side in conflict.sides if side.record}
+        return self._records.read(disagreements.contested)
 
     def keep(self, actor: Actor, side_id: str) -> Conflict:
         """End a conflict in favour of one side. The other stays in history."""
@@ -102,7 +106,7 @@ class Conflicts:
                 )
             return conflict
 
-        return transact(self._engine, actor, rule)
+        return self._writes.write(actor, Permission.RESOLVE, rule)
 
     def merge(
         self, actor: Actor, side_id: str, content: str, reason: str, grounds: Grounds | None = None
@@ -128,7 +132,7 @@ class Conflicts:
             work.describe(Action.APPROVE, [merged], merged.reason)
             return merged
 
-        return transact(self._engine, actor, rule)
+        return self._writes.write(actor, Permission.RESOLVE, rule)
 
     def _at(self, snapshot: Snapshot) -> list[Conflict]:
         version, found = self._cached
@@ -138,7 +142,6 @@ class Conflicts:
         return found
 
     def _find(self, transaction: Transaction, reference: str) -> tuple[Conflict, Side]:
-        transaction.actor.require_operator("Resolving a conflict")
         typed = reference.strip().lower()
         sides = [(conflict, side) for conflict in self._at(transaction.snapshot) for side in conflict.sides]
         found = [each for each in sides if each[1].id.lower().endswith(typed)]
@@ -165,29 +168,20 @@ def _commits(snapshot: Snapshot) -> Iterator[Conflict]:
 
 
 def _forks(snapshot: Snapshot) -> Iterator[Conflict]:
-    seen = set()
-    for base_id, successor_ids in snapshot.rival_successors().items():
-        heads = sorted(snapshot.current_heads(successor_ids), key=lambda record: record.id)
-        if len(heads) > 1 and (key := tuple(head.id for head in heads)) not in seen:
-            seen.add(key)
-            base = snapshot.at(Pointer(base_id))
-            yield Conflict(
-                Disagreement.FORK, base_id, base.content if base else None, tuple(map(_side, heads))
-            )
+    for base_id, heads in disagreements.forks(snapshot):
+        base = snapshot.at(Pointer(base_id))
+        yield Conflict(Disagreement.FORK, base_id, base.content if base else None, tuple(map(_side, heads)))
 
 
 def _disputes(snapshot: Snapshot) -> Iterator[Conflict]:
-    for record in map(snapshot.load, snapshot.disputed()):
-        assert record.dispute is not None
+    for record, rival in disagreements.disputes(snapshot):
         base = _earlier_text(snapshot, record)
-        if record.dispute.rival_id is None and record.state is State.APPROVED:
+        if rival:
+            yield Conflict(Disagreement.EDIT, rival.id, base, (_side(rival), _side(record)))
+        else:
             objections = [review.reasoning for review in record.reviews if review.verdict is Verdict.REJECT]
             rejection = Side(record.id + REJECTION, "".join(objections[-1:]), record)
             yield Conflict(Disagreement.VERDICT, record.id, base, (_side(record), rejection))
-        elif record.dispute.rival_id and record.state.pending:
-            rival = snapshot.at(Pointer(record.dispute.rival_id, record.trail))
-            if rival and (rival.state is State.APPROVED or rival.state.pending):
-                yield Conflict(Disagreement.EDIT, rival.id, base, (_side(rival), _side(record)))
 
 
 def _files(snapshot: Snapshot) -> Iterator[Conflict]:
@@ -234,23 +228,23 @@ def _keep_record(transaction: Transaction, conflict: Conflict, side: Side, kept:
 
 
 def _keep_file(transaction: Transaction, conflict: Conflict, side: Side) -> None:
-    repository, commit = transaction.engine.repository, transaction.snapshot.commit
+    repository, commit = transaction.repository, transaction.snapshot.commit
     name, _, letter = side.id.rpartition("-")
     folder = f"{DISPUTED_FILES}/{name}"
     # The path came with the store, so it is followed only to what the store has.
-    if repository.exists_at(commit, conflict.subject) and not transaction.engine.layout.record_place(
+    if repository.exists_at(commit, conflict.subject) and not transaction.layout.record_place(
         conflict.subject
     ):
         _move_folder_aside(transaction, conflict.subject)
-        transaction.files[conflict.subject] = repository.blob_at(commit, f"{folder}/{letter}")
-    transaction.files |= dict.fromkeys(f"{folder}/{part}" for part in repository.names_in(commit, folder))
-    subject = f"Keep side {letter} of {conflict.subject}"
-    transaction.message = Message(action=Action.RESOLVE, subject=subject, role=transaction.actor.role)
+        transaction.put_file(conflict.subject, repository.blob_at(commit, f"{folder}/{letter}"))
+    for part in repository.names_in(commit, folder):
+        transaction.put_file(f"{folder}/{part}", None)
+    transaction.describe_as(Action.RESOLVE, f"Keep side {letter} of {conflict.subject}")
 
 
 def _move_folder_aside(transaction: Transaction, path: str) -> None:
     """Make room for a file, if an agent's trail has taken its name."""
-    snapshot, repository = transaction.snapshot, transaction.engine.repository
+    snapshot, repository = transaction.snapshot, transaction.repository
     if not repository.names_in(snapshot.commit, path):
         return
     trail = path.removeprefix(f"{snapshot.loader.layout.trails_dir}/")
@@ -263,4 +257,5 @@ def _move_folder_aside(transaction: Transaction, path: str) -> None:
     aside = next(name for name in names if not repository.exists_at(snapshot.commit, name))
     for old, _, blob in repository.changes(None, snapshot.commit):
         if old.startswith(f"{path}/"):
-            transaction.files |= {old: None, aside + old.removeprefix(path): blob}
+            transaction.put_file(old, None)
+            transaction.put_file(aside + old.removeprefix(path), blob)

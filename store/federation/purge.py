@@ -11,24 +11,25 @@ from store.federation.purge_plan import PurgePlan, blank_versions, plan
 from store.git import rewrite
 from store.git.commits import Authorship, build_commit
 from store.git.marks import Mark
-from store.index import scrub
 from store.index.history_index import Criteria
 from store.records.operation import Action, Message
 from store.records.record import Pointer, State
+from store.rules import permissions
+from store.rules.permissions import Permission
 from store.rules.transitions import Step, why_not
 from store.writing import verdicts
-from store.writing.transaction import Transaction, transact
+from store.writing.pipeline import WritePipeline
+from store.writing.transaction import Transaction
 
 
-def purge(engine: Engine, actor: Actor, reference: str) -> PurgePlan:
+def purge(engine: Engine, writes: WritePipeline, actor: Actor, reference: str) -> PurgePlan:
     """If it is interrupted, running it again finishes it."""
-    actor.require_operator("Purging")
+    permissions.require(actor, Permission.PURGE)
     repository = engine.repository
     with engine.writer.turn():
         engine.writer.publish_restoration()
         done = plan(engine, reference)
-        transact(engine, actor, lambda work: _withdraw(work, done))
-        engine.unpublished_by = None
+        writes.commit(actor, Permission.PURGE, lambda work: _withdraw(work, done))
         engine.report("Rewriting history", 0, 2)
         blanked, _ = blank_versions(engine, done.ids)
         new_ids = (
@@ -44,7 +45,7 @@ def purge(engine: Engine, actor: Actor, reference: str) -> PurgePlan:
         rewrite.drop_old_history(repository, done.roots, new_ids, blanked)
         engine.close_indexes()
         shutil.rmtree(repository.cache_dir, ignore_errors=True)
-        scrub.forget_requests(engine.usage)
+        engine.usage.forget_requests()
     engine.report("Rewriting history", 2, 2)
     return done
 

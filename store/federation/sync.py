@@ -7,7 +7,7 @@ from typing import NamedTuple
 from store.base.actors import Actor
 from store.base.locks import SharedLock
 from store.engine import Engine
-from store.errors import ConflictError, StoreError, UnavailableError
+from store.errors import ConflictError, UnavailableError
 from store.federation import purge_marks
 from store.federation.merge import merged_files
 from store.git import fava_trails
@@ -18,7 +18,6 @@ from store.settings import location
 
 _PUSH_ATTEMPTS = 8
 _NETWORK_SECONDS = 120
-# Someone is waiting for the answer to their write.
 _AFTER_A_WRITE_SECONDS = 15
 
 
@@ -69,24 +68,15 @@ class Sync:
     def push(self, actor: Actor) -> Synced:
         return self._exchange(actor, self._timeout(_NETWORK_SECONDS), push=True)
 
-    def after_writes(self, *, last: bool = False) -> str | None:
-        """Under `immediate`, push what has been written through this store.
-
-        Returns a warning if that failed.
-        """
-        actor, self._engine.unpublished_by = self._engine.unpublished_by, None
-        try:
-            if actor and (remote := Remote.of(self._engine.repository)) and self.is_immediate:
-                timeout = min(self._timeout(_AFTER_A_WRITE_SECONDS), _AFTER_A_WRITE_SECONDS)
-                with self._lock.held():
-                    purge_marks.refuse_until_force_pushed(self._engine, remote)
-                    # A plain push first, since a fetch would double the wait.
-                    if not (remote.tip and remote.push(self._engine.tip(), timeout)):
-                        self._exchange(actor, timeout, push=True)
-        except StoreError as error:
-            self._engine.unpublished_by = self._engine.unpublished_by or (None if last else actor)
-            return f"Saved here, but not pushed. {error.message} The next write or sync tries again."
-        return None
+    def push_after_write(self, actor: Actor) -> None:
+        """Like `push`, but quick, since someone may be waiting for the answer to their write."""
+        if (remote := Remote.of(self._engine.repository)) and remote.tip != self._engine.tip():
+            timeout = min(self._timeout(_AFTER_A_WRITE_SECONDS), _AFTER_A_WRITE_SECONDS)
+            with self._lock.held():
+                purge_marks.refuse_until_force_pushed(self._engine, remote)
+                # A plain push first, since a fetch would double the wait.
+                if not (remote.tip and remote.push(self._engine.tip(), timeout)):
+                    self._exchange(actor, timeout, push=True)
 
     def _exchange(self, actor: Actor, timeout: float, push: bool | None) -> Synced:
         engine = self._engine

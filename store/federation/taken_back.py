@@ -8,7 +8,7 @@ from typing import NamedTuple
 from store.base.text import counted
 from store.index.setbacks import Entry
 from store.index.snapshot import Snapshot
-from store.records.operation import Action, Message
+from store.records.operation import Action
 from store.records.record import Pointer, Record, State, Status
 from store.rules.withdrawal import Setback
 from store.writing import verdicts
@@ -44,9 +44,10 @@ def restore(transaction: Transaction, commit: str, losses: Sequence[Loss]) -> No
             continue
         if entry.kind is Setback.REDONE:
             verdicts.restore_predecessors(transaction, record)
-        transaction.files |= dict.fromkeys(each.path for each in snapshot.with_ids([entry.record_id]))
+        for present in snapshot.with_ids([entry.record_id]):
+            transaction.put_file(present.path, None)
         if entry.lost:
-            transaction.files[entry.lost.path] = snapshot.loader.repository.read(entry.lost.blob)
+            transaction.put_file(entry.lost.path, snapshot.loader.repository.read(entry.lost.blob))
     _describe(transaction, Action.RESTORE, "Restore the verdicts that {} went against", commit, losses)
 
 
@@ -62,10 +63,9 @@ def accept(transaction: Transaction, commit: str, losses: Sequence[Loss]) -> Non
 def _describe(
     transaction: Transaction, action: Action, subject: str, commit: str, losses: Sequence[Loss]
 ) -> None:
-    transaction.message = Message(
-        action=action,
-        subject=subject.format(commit[:8]),
-        role=transaction.actor.role,
+    transaction.describe_as(
+        action,
+        subject.format(commit[:8]),
         record_ids=[loss.record.id for loss in losses],
         reason=f"It concerned {counted(len(losses), 'record')}.",
         settles=[commit],

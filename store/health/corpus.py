@@ -13,7 +13,6 @@ from store.base import globs, trails
 from store.base.progress import tracked
 from store.engine import Engine
 from store.git.code_repository import CodeRepository
-from store.index.pack_candidates import promoted_notes
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.excerpt import Excerpt
@@ -21,6 +20,7 @@ from store.records.record import Record, State
 from store.rules.visibility import EVERYTHING
 from store.settings.projects import find_project
 from store.usage import sessions as usage_sessions
+from store.writing import notes
 
 PROPOSALS = (State.PROPOSED, State.REVIEW_FAILED)
 _PLACE_IN_FILE = re.compile(r"(?:#.*|:\d+(?:[-:]\d+)?)$")
@@ -76,7 +76,7 @@ class Corpus:
             found = snapshot.oldest_first(
                 Selection(EVERYTHING, names, (State.APPROVED, State.NOTE, *PROPOSALS))
             )
-            promoted = promoted_notes(snapshot)
+            promoted = notes.promoted(snapshot)
             return [each for each in found if each.id not in promoted]
 
         self.now = engine.clock()

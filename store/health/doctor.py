@@ -14,7 +14,7 @@ from store.health import settings_check
 from store.index.selection import Selection
 from store.records.layout import Layout
 from store.records.record import State
-from store.review.gate import Gate
+from store.review.checks import AutomaticChecks
 from store.rules.visibility import EVERYTHING
 from store.settings.values import Settings
 
@@ -28,18 +28,18 @@ class Check(NamedTuple):
 Findings = Iterable[tuple[bool, str]]
 
 
-def examine(engine: Engine, gate: Gate, sync: Sync, conflicts: Conflicts) -> Iterator[Check]:
+def examine(engine: Engine, checks: AutomaticChecks, sync: Sync, conflicts: Conflicts) -> Iterator[Check]:
     settings = engine.settings()
     subjects: dict[str, Callable[[], Findings]] = {
         "store": lambda: _store(engine),
         "settings": lambda: _settings(settings, engine.layout),
         "index": lambda: _index(engine),
         "remote": lambda: _remote(engine, sync, conflicts),
-        "reviewer": lambda: _reviewer(engine, gate),
-        "hooks": lambda: ((False, problem) for problem in gate.hooks.check()),
+        "reviewer": lambda: _reviewer(engine, checks),
+        "hooks": lambda: ((False, problem) for problem in checks.hooks.check()),
         "trust": lambda: (
             (False, f"Not trusted here: {each.description} Run `fava-tui trust`.")
-            for each in gate.untrusted()
+            for each in checks.untrusted()
         ),
         "signing": lambda: _signing(engine),
         "search": lambda: [(True, engine.semantic.describe())],
@@ -86,9 +86,9 @@ def _remote(engine: Engine, sync: Sync, conflicts: Conflicts) -> Findings:
         yield False, f"{counted(count, 'open conflict')}. See `fava-tui conflicts`."
 
 
-def _reviewer(engine: Engine, gate: Gate) -> Findings:
+def _reviewer(engine: Engine, checks: AutomaticChecks) -> Findings:
     yield True, f"default policy {engine.settings().default_policy}"
-    reviewers = gate.reviewers()
+    reviewers = checks.reviewers()
     if not reviewers:
         yield True, "destination an operator (operator_human); nothing is sent to a model"
     for reviewer in reviewers:

@@ -24,7 +24,8 @@ from store.records.layout import permanent_namespace
 from store.records.record import Record
 from store.rules import intake
 from store.rules.intake import Details
-from store.serving.recall import Query
+from store.rules.query import Query
+from store.settings.projects import CallersProject
 
 log = logging.getLogger(__name__)
 
@@ -176,7 +177,7 @@ class Chain:
         )
 
     def _checked(self, record: Record, details: Details) -> Record:
-        return intake.with_details(record, details, self._engine.projects)
+        return intake.with_details(record, details, CallersProject(self._engine.projects))
 
 
 def closed_failure(hook: Hook, cause: str) -> UnavailableError:

@@ -1,31 +1,23 @@
 """The hook points, as the rest of the store calls them. What runs hooks is imported only if there are any."""
 
 import threading
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
-from store.base.actors import Actor
+from store.base.actors import Caller
 from store.engine import Engine
 from store.errors import InvalidInputError
 from store.hooks.configured import HookConfig, Member, configured_at
 from store.hooks.entries import UNTRUSTED, HookError, Point
 from store.hooks.protocols.catalog import PROTOCOLS, Protocol
-from store.records.operation import Action, Message
 from store.records.record import Record
-from store.serving.recall import Query
-from store.settings import config_edit
-from store.settings.config import CONFIG_FILE
+from store.rules.query import Query
 from store.settings.trust import TrustRequest
-from store.writing.transaction import Transaction, transact
 
 if TYPE_CHECKING:
     from store.hooks.chain import Chain
     from store.hooks.hook import Hook
-
-
-class Outcome(NamedTuple):
-    record: Record
-    # FAVA Trails' `hook_feedback`.
-    feedback: dict[str, Any] | None
 
 
 class Hooks:
@@ -65,28 +57,25 @@ class Hooks:
                     raise closed_failure(hook, str(error)) from None
         return warnings
 
-    def before_save(self, actor: Actor, draft: Record, *, verdict: bool = False) -> Outcome:
-        """In an operator's `verdict` a hook may still reject, but one that fails is skipped."""
-        return self._guard(Point.BEFORE_SAVE, actor, draft, verdict)
+    def are_configured(self) -> bool:
+        return bool(self._running())
 
-    def before_propose(self, actor: Actor, record: Record, *, verdict: bool = False) -> Outcome:
-        return self._guard(Point.BEFORE_PROPOSE, actor, record, verdict)
+    def has_protocol(self, protocol: Protocol) -> bool:
+        return any(entry.protocol is protocol for entry in self._current().entries)
 
-    def after_save(self, actor: Actor, record: Record) -> dict[str, Any] | None:
-        return self._tell(Point.AFTER_SAVE, actor, record)
+    def guard(self, point: Point, caller: Caller, record: Record, *, is_verdict: bool = False) -> Record:
+        """Return the record as the hooks leave it. Raises if one rejects it, or a closed one fails."""
+        with self._chain(point, caller, verdict=is_verdict and caller.operator) as chain:
+            return chain.guard(point, record)
 
-    def after_propose(self, actor: Actor, record: Record) -> dict[str, Any] | None:
-        return self._tell(Point.AFTER_PROPOSE, actor, record)
+    def tell(self, point: Point, caller: Caller, record: Record, original: Record | None = None) -> None:
+        if self.are_configured():
+            with self._chain(point, caller) as chain:
+                chain.tell(point, record, original)
 
-    def after_supersede(self, actor: Actor, new: Record, original: Record) -> dict[str, Any] | None:
-        return self._tell(Point.AFTER_SUPERSEDE, actor, new, original)
-
-    def on_recall(
-        self, actor: Actor, query: Query, records: list[Record]
-    ) -> tuple[list[Record], dict[str, Any] | None]:
-        if not (chain := self._chain(actor)):
-            return records, None
-        return chain.recall(query, records), chain.feedback.as_dict()
+    def on_recall(self, caller: Caller, query: Query, records: list[Record]) -> list[Record]:
+        with self._chain(Point.ON_RECALL, caller) as chain:
+            return chain.recall(query, records)
 
     def check(self) -> list[str]:
         """What is wrong with the `hooks` list, found without running any of the store's code."""
@@ -103,22 +92,6 @@ class Hooks:
                 problems.append(f"Hook {entry.name}: {problem}.")
         return problems
 
-    def enable(self, actor: Actor, protocol: Protocol) -> bool:
-        """Add a built-in protocol to `config.yaml`, in one commit. False if it is there already."""
-        actor.require_operator("Setting up a protocol")
-
-        def rule(work: Transaction) -> bool:
-            configured = configured_at(self._engine, work.snapshot.commit, None)
-            if any(entry.protocol is protocol for entry in configured.entries):
-                return False
-            old = self._engine.repository.read(configured.config.id) if configured.config else b""
-            work.files[CONFIG_FILE] = config_edit.with_list_item(old, "hooks", protocol.entry)
-            subject = f"Turn on the {protocol.name.upper()} protocol"
-            work.message = Message(action=Action.SET_UP, subject=subject, role=actor.role)
-            return True
-
-        return transact(self._engine, actor, rule)
-
     def warm_up_secom(self) -> str:
         """Download the model that SECOM would use here, and try it. Returns its name."""
         from store.hooks.protocols.secom import Secom
@@ -132,25 +105,13 @@ class Hooks:
                 f"Cannot set up SECOM: {error}.", "Correct its entry in config.yaml.", code="invalid_config"
             ) from error
 
-    def _guard(self, point: Point, actor: Actor, record: Record, verdict: bool) -> Outcome:
-        if not (chain := self._chain(actor, verdict=verdict and actor.operator)):
-            return Outcome(record, None)
-        return Outcome(chain.guard(point, record), chain.feedback.as_dict())
-
-    def _tell(
-        self, point: Point, actor: Actor, record: Record, original: Record | None = None
-    ) -> dict[str, Any] | None:
-        if not (chain := self._chain(actor)):
-            return None
-        chain.tell(point, record, original)
-        return chain.feedback.as_dict()
-
-    def _chain(self, actor: Actor, *, verdict: bool = False) -> "Chain | None":
-        if not (hooks := self._running()):
-            return None
+    @contextmanager
+    def _chain(self, point: Point, caller: Caller, *, verdict: bool = False) -> "Iterator[Chain]":
         from store.hooks.chain import Chain
 
-        return Chain(self._engine, actor, hooks, verdict=verdict)
+        chain = Chain(self._engine, caller, self._running(), verdict=verdict)
+        yield chain
+        caller.remarks.feedback[point] = chain.feedback.as_dict() or {}
 
     def _running(self) -> "list[Hook]":
         """A hook whose code and settings have not changed stays loaded, and keeps its state."""

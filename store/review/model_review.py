@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from store.base.actors import Actor
+from store.base.actors import Caller
 from store.base.text import fingerprint, one_line
 from store.engine import Engine
 from store.errors import ConflictError, DraftChangedError
@@ -16,18 +16,20 @@ from store.review import wire
 from store.review.policy import TrailPolicies
 from store.review.reviewer import Reviewer
 from store.review.submission import Submission, default_rubric
+from store.rules.permissions import Permission
 from store.rules.visibility import CURRENT
 from store.semantic.service import Semantic
 from store.settings.keys import Policy
 from store.writing import succession, verdicts
-from store.writing.transaction import Transaction, transact
+from store.writing.pipeline import WritePipeline
+from store.writing.transaction import Transaction
 from store.writing.withdrawn import was_withdrawn
 
 _NEIGHBOURS = 3
 
 
 @dataclass(frozen=True, slots=True)
-class _Model(Actor):
+class _ModelCaller(Caller):
     @property
     def role(self) -> str:
         return "reviewer"
@@ -37,14 +39,24 @@ def policy_for(policies: TrailPolicies, snapshot: Snapshot, record: Record) -> P
     return policies.required_for(record, filter(None, map(snapshot.at, record.predecessors)))
 
 
-def review(engine: Engine, policies: TrailPolicies, reviewer: Reviewer, record: Record) -> Record:
-    """No lock is held while the model is asked, so the draft is checked again afterwards."""
+def review(engine: Engine, writes: WritePipeline, reviewer: Reviewer, record: Record) -> Record:
+    """No lock is held while the model is asked, so the draft and the policy are checked again afterwards."""
+
+    def policies() -> TrailPolicies:
+        return TrailPolicies.of(engine.settings(), engine.layout)
+
+    def rule(work: Transaction) -> Record:
+        only_advises = (
+            reviewer.policy.needs_a_person or policy_for(policies(), work.snapshot, record).needs_a_person
+        )
+        return _store(work, reviewer, record, opinion, only_advises)
+
     submission = engine.read(
-        lambda snapshot: _submission(engine.semantic, policies, snapshot, reviewer, record)
+        lambda snapshot: _submission(engine.semantic, policies(), snapshot, reviewer, record)
     )
     opinion = wire.ask(reviewer, submission)
     name = one_line(reviewer.model).replace("<", "").replace(">", "")[:100].strip()
-    return transact(engine, _Model(name or "model"), lambda work: _store(work, reviewer, record, opinion))
+    return writes.commit(_ModelCaller(name or "model"), Permission.AUTHOR, rule)
 
 
 def _submission(
@@ -65,7 +77,9 @@ def _submission(
     return replace(submission, predecessors=predecessors, reason=record.reason, neighbours=neighbours)
 
 
-def _store(transaction: Transaction, reviewer: Reviewer, reviewed: Record, opinion: wire.Opinion) -> Record:
+def _store(
+    transaction: Transaction, reviewer: Reviewer, reviewed: Record, opinion: wire.Opinion, only_advises: bool
+) -> Record:
     record = transaction.follow(Pointer(reviewed.id, reviewed.trail))
     if record is None or record.digest != reviewed.digest:
         raise DraftChangedError(
@@ -75,11 +89,9 @@ def _store(transaction: Transaction, reviewer: Reviewer, reviewed: Record, opini
         )
     if not record.state.pending:
         return record
-    held = (
-        None
-        if opinion.verdict is Verdict.ERROR
-        else _why_a_person_decides(transaction, reviewer, record, opinion)
-    )
+    held = next(_limits_on_models(transaction, record), None) if opinion.verdict is Verdict.APPROVE else None
+    if only_advises and opinion.verdict is not Verdict.ERROR:
+        held = "In this trail a model advises and a person decides."
     entry = Review(
         verdict=opinion.verdict,
         reviewer=reviewer.name,
@@ -102,17 +114,6 @@ def _store(transaction: Transaction, reviewer: Reviewer, reviewed: Record, opini
     return record
 
 
-def _why_a_person_decides(
-    transaction: Transaction, reviewer: Reviewer, record: Record, opinion: wire.Opinion
-) -> str | None:
-    # Asked again, since a sync may have changed the policy while the model was thinking.
-    policies = TrailPolicies.of(transaction.engine.settings(), transaction.engine.layout)
-    required = policy_for(policies, transaction.snapshot, record)
-    if reviewer.policy.needs_a_person or required.needs_a_person:
-        return "In this trail a model advises and a person decides."
-    return next(_limits_on_models(transaction, record), None) if opinion.verdict is Verdict.APPROVE else None
-
-
 def _limits_on_models(transaction: Transaction, record: Record) -> Iterator[str]:
     for predecessor in succession.replaceable(transaction, record.predecessors):
         if predecessor.was_approved and not predecessor.decided_by_model:
@@ -129,7 +130,7 @@ def _limits_on_models(transaction: Transaction, record: Record) -> Iterator[str]
         yield "It has file globs and no evidence."
     if record.provenance or record.dispute:
         yield "It came from an import or a sync conflict."
-    if not transaction.engine.approvals_count(transaction.actor):
+    if not transaction.context.may_approve:
         yield "This machine requires signed approvals, and the reviewer has no key."
     try:
         succession.refuse_fork(transaction, record)

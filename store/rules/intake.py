@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from enum import StrEnum
-from typing import Any, TypeVar
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
 
 from store.base import globs, limits
 from store.base.secrets import screened, screened_throughout
@@ -17,12 +18,24 @@ from store.records.codec import RESERVED_KEYS
 from store.records.header import dump, parse_time
 from store.records.layout import DRAFTS, NAMESPACES
 from store.records.record import Record, Relationship, RelationshipType, SourceType
-from store.settings.projects import Projects
 
 E = TypeVar("E", bound=StrEnum)
 
 EVIDENCE_KINDS = ("commit", "pr", "test", "file", "url", "import")
 _COMMIT_ID = re.compile(r"[0-9a-fA-F]{4,64}")
+
+
+class EmptyContentError(InvalidInputError):
+    pass
+
+
+class Project(Protocol):
+    """What intake needs to know of the code that an author works on."""
+
+    @property
+    def root(self) -> Path: ...
+
+    def full_commit_id(self, abbreviated: str) -> str: ...
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -44,7 +57,7 @@ class Details:
     evidence: Sequence[str] = ()
 
 
-def with_details(record: Record, details: Details, projects: Projects) -> Record:
+def with_details(record: Record, details: Details, project: Project) -> Record:
     namespace = details.namespace.strip("/ ").lower()
     if namespace not in NAMESPACES:
         raise _not_one_of("namespace", details.namespace, NAMESPACES)
@@ -64,8 +77,8 @@ def with_details(record: Record, details: Details, projects: Projects) -> Record
                 Relationship(member("relationship type", kind, RelationshipType), screened(target))
                 for kind, target in details.relationships
             ),
-            binding=binding(details.binding),
-            evidence=evidence(details.evidence, projects),
+            binding=binding(details.binding, project),
+            evidence=evidence(details.evidence, project),
         )
     )
     # Not in `within_limits`, since a successor inherits its metadata and must not be refused for it.
@@ -83,7 +96,7 @@ def within_limits(record: Record) -> Record:
 def content(text: str) -> str:
     limits.BODY.check(_size(text))
     if not (text := screened(text).strip()):
-        raise InvalidInputError(
+        raise EmptyContentError(
             "The content is empty.", "Write what should be remembered, outside <private>."
         )
     return text
@@ -96,8 +109,16 @@ def reason(text: str) -> str:
     return text
 
 
-def binding(given: Binding) -> Binding:
+def binding(given: Binding, project: Project | None = None) -> Binding:
     limits.GLOBS.check(max(len(given.files), len(given.forbid)))
+    # A glob loses the slash at its start, so one that spells out the project's folder would bind nothing.
+    for glob in map(str.strip, given.files):
+        if project and glob.startswith("/") and glob.startswith(f"{project.root}/"):
+            raise InvalidInputError(
+                f"{quoted(glob)} starts with the project's own folder.",
+                "Give it from the project's root, as in src/**.",
+                code="E2_BAD_PATH",
+            )
     expires_at = given.expires_at
     checked = Binding(
         kind=given.kind and member("kind", given.kind, Kind),
@@ -121,7 +142,7 @@ def expiry(text: str | None) -> datetime | None:
     return moment
 
 
-def evidence(references: Sequence[str], projects: Projects) -> tuple[str, ...]:
+def evidence(references: Sequence[str], project: Project) -> tuple[str, ...]:
     """An abbreviated commit id is written out in full if a code project on this machine has it."""
     limits.EVIDENCE.check(len(references))
     checked = []
@@ -136,7 +157,7 @@ def evidence(references: Sequence[str], projects: Projects) -> tuple[str, ...]:
                 "Give commit:SHA, pr:NUMBER, test:NAME, file:PATH or url:ADDRESS.",
                 code="invalid_evidence",
             )
-        checked.append(f"{kind}:{projects.full_commit_id(value.lower()) if kind == 'commit' else value}")
+        checked.append(f"{kind}:{project.full_commit_id(value.lower()) if kind == 'commit' else value}")
     return tuple(dict.fromkeys(checked))
 
 

@@ -20,6 +20,7 @@ class Grant(NamedTuple):
 Visibility = tuple[Grant, ...]
 EVERYTHING: Visibility = (Grant(frozenset(Status), superseded_too=True),)
 CURRENT: Visibility = (Grant(frozenset({Status.APPROVED})),)
+WAITING = frozenset({Status.PROPOSED, Status.ERROR})
 _IN_PROGRESS = frozenset({Status.DRAFT, Status.PROPOSED})
 _AUTHORS_OWN = _IN_PROGRESS | {Status.REJECTED, Status.ERROR}
 
@@ -28,6 +29,31 @@ class Mode(StrEnum):
     GOVERNED = "governed"
     AUTHORING = "authoring"
     HISTORY = "history"
+
+
+class View(NamedTuple):
+    """What a read asks to see. These options are all the ways in which the tools differ on that."""
+
+    # Without a mode, all that the caller may see.
+    mode: Mode | None = Mode.GOVERNED
+    statuses: Collection[Status] = ()
+    superseded: bool = False
+    by_id: bool = False
+    own_proposals: bool = False
+    notes: bool = False
+    expired: bool = False
+
+
+def in_view(actor: Actor, view: View, *, shares_notes: bool) -> Visibility:
+    return (
+        *(
+            in_mode(actor, view.mode, view.statuses, view.superseded, by_id=view.by_id)
+            if view.mode
+            else reach(actor)
+        ),
+        *([Grant(WAITING, actor.name or "")] if view.own_proposals else ()),
+        *(notes(actor, shared=shares_notes or actor.operator) if view.notes else ()),
+    )
 
 
 def reach(actor: Actor) -> Visibility:

@@ -85,6 +85,10 @@ class Semantic:
                 self._worker = threading.Thread(target=self._work, name="embedding", daemon=True)
                 self._worker.start()
 
+    def after_write(self) -> None:
+        """Make the new vectors, in a process that has asked for that before. A short command has not."""
+        self._behind.set()
+
     def reindex(self) -> int:
         """Make the missing vectors now, and say how many that was.
 

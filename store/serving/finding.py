@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from store.base.text import quoted
 from store.errors import InvalidInputError
-from store.index.pack_candidates import NOTE, Candidate, Pool
+from store.index.pack_candidates import NOTE, Candidate
 from store.records.record import Record, SourceType
 from store.serving import labels, relevance, scope
+from store.serving.pool import Pool
 from store.serving.relevance import Ranker
 from store.usage.log import UsageLog
 from store.usage.sessions import Access, accesses
@@ -64,19 +65,14 @@ def by_words(
 
 
 def by_files(
-    pool: Pool, proposals: Pool, ranker: Ranker, usage: UsageLog, paths: Sequence[str], limit: int
-) -> FileContext:
+    pool: Pool, ranker: Ranker, usage: UsageLog, paths: Sequence[str], limit: int
+) -> tuple[list[Candidate], list[Candidate]]:
+    """Return all that binds the files, and while there is room, what the words in their paths find."""
     fitting = scope.in_scope(pool, paths, repo_wide=False)
-    matches = sorted(fitting, key=lambda each: (each.type == NOTE, -each.updated, each.id))[:limit]
-    room, words = limit - len(matches), _words_in(paths)
-    found = by_words(pool, ranker, usage, words, limit) if room and words else []
-    return FileContext(
-        paths=paths,
-        matches=list(map(pool.load, matches)),
-        left_out=len(fitting) - len(matches),
-        related=[pool.load(each) for each in found if each not in fitting][:room],
-        proposal_ids=sorted(each.id for each in scope.in_scope(proposals, paths, repo_wide=False)),
-    )
+    room, words = limit - len(fitting), _words_in(paths)
+    found = by_words(pool, ranker, usage, words, limit) if room > 0 and words else []
+    matches = sorted(fitting, key=lambda each: (each.type == NOTE, -each.updated, each.id))
+    return matches, [each for each in found if each not in fitting][:room]
 
 
 def _score(candidate: Candidate, text: float, used: Mapping[str, Access], now: float) -> float:

@@ -35,9 +35,11 @@ def standing(record: Record, now: datetime) -> str:
         return f"{record.state.upper()} (does not bind)"
     if not binds(record, now):
         return "EXPIRED (does not bind)"
-    if violations := record.open_violations:
-        return f"VIOLATED ({len(violations)} unresolved; still binds)"
-    return ""
+    marks = (
+        f"VIOLATED ({len(record.open_violations)} unresolved; still binds)" if record.open_violations else "",
+        "CONTESTED (machines disagree; an operator has yet to choose)" if record.contested else "",
+    )
+    return ", ".join(filter(None, marks))
 
 
 def heading(record: Record, now: datetime) -> str:

@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from store.index.pack_candidates import NOTE, Candidate, Pool
+from store.index.pack_candidates import NOTE, Candidate
 from store.serving import relevance, scope
 from store.serving.pack import Duplicate, PackRequest
+from store.serving.pool import Pool
 from store.serving.relevance import Ranker
 
 _SCOPE, _TEXT, _CONFIDENCE, _RECENCY = 0.45, 0.30, 0.15, 0.10
@@ -20,7 +21,7 @@ class Scored(NamedTuple):
 
 def ranked(pool: Pool, ranker: Ranker, request: PackRequest) -> list[Scored]:
     """Best first. Ages count to the start of the hour, so that repeated packs agree."""
-    if pool.has_nothing_in_sight():
+    if pool.is_empty():
         return []
     fits = scope.in_scope(pool, request.paths, repo_wide=True)
     most = max(relevance.SMALLEST_POOL, 3 * (request.budget // _TYPICAL_ITEM_TOKENS))

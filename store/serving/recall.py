@@ -1,8 +1,6 @@
-"""What agents ask: the records that match a query, in the trails and the mode that they name."""
+"""The reads of the FAVA Trails tools: the records that match a query, and one record by its id."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from enum import StrEnum
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -13,44 +11,16 @@ from store.index import lookup, search
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.excerpt import Excerpt
-from store.records.record import RECORD_STATUSES, Pointer, Record, Status
+from store.records.record import RECORD_STATUSES, Pointer, Record
 from store.rules import intake
-from store.rules.visibility import Mode, Visibility, in_mode
+from store.rules.query import Match, Query
+from store.rules.visibility import Mode, View, Visibility
 from store.semantic.service import Semantic
+from store.serving.pipeline import Answer, Found, Load, Read, Visible, served
+from store.usage.log import GET, RECALL
 
 _LARGEST_PAGE = 1000
 _SUGGESTIONS = 5
-
-
-class Match(StrEnum):
-    ALL = "all"
-    RANKED = "ranked"
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Query:
-    """Each word of `text` must be a substring of a record's text, id, type, author, project, branch or tags.
-
-    With `match="ranked"`, any of the words will do, in any of their forms.
-
-    `trail` is searched without its children, and `more_trails` adds names and globs. With neither, all
-    trails are searched.
-    """
-
-    text: str = ""
-    match: Match | str = Match.ALL
-    trail: str | None = None
-    more_trails: Sequence[str] = ()
-    mode: Mode | str = Mode.GOVERNED
-    statuses: Sequence[Status | str] = ()
-    include_superseded: bool = False
-    include_relationships: bool = False
-    namespace: str | None = None
-    project: str | None = None
-    branch: str | None = None
-    tags: Sequence[str] = ()
-    limit: int = 20
-    offset: int = 0
 
 
 class Recalled(NamedTuple):
@@ -67,15 +37,42 @@ class Recalled(NamedTuple):
     notice: str | None = None
 
 
-def grants_for(actor: Actor, query: Query, *, by_id: bool = False) -> Visibility:
+def get(record_id: str, view: View, trail: str | None = None) -> Read[Record, Record]:
+    """Hooks are not asked, as in FAVA Trails: they choose among results, and here the caller has chosen."""
+
+    def find(visible: Visible) -> Found[Record, Record]:
+        def answer(hits: list[Record], load: Load[Record]) -> Answer[Record]:
+            return Answer(load(hits[0]), served(hits), {"id": hits[0].id})
+
+        return Found([lookup.find_record(visible.snapshot, visible.grants, record_id, trail)], answer)
+
+    return Read(GET, view, find)
+
+
+def recall(actor: Actor, query: Query, semantic: Semantic) -> Read[Record, Recalled]:
+    def find(visible: Visible) -> Found[Record, Recalled]:
+        page = _page(visible.snapshot, visible.grants, actor, query, semantic)
+
+        def answer(hits: list[Record], load: Load[Record]) -> Answer[Recalled]:
+            records = list(map(load, hits))
+            chosen = (
+                page._replace(suggestions=records) if page.suggestions else page._replace(records=records)
+            )
+            return Answer(chosen, served(hits), {"query": query.text})
+
+        # Suggestions come only in the place of results, and a hook that hides a record hides it there too.
+        return Found(page.records or page.suggestions, answer)
+
+    return Read(RECALL, view_of(query), find, query)
+
+
+def view_of(query: Query, *, by_id: bool = False) -> View:
     statuses = [intake.member("status", status, RECORD_STATUSES) for status in query.statuses]
-    return in_mode(
-        actor, intake.member("mode", query.mode, Mode), statuses, query.include_superseded, by_id=by_id
-    )
+    mode = intake.member("mode", query.mode, Mode)
+    return View(mode=mode, statuses=statuses, superseded=query.include_superseded, by_id=by_id, expired=True)
 
 
-def recall(snapshot: Snapshot, actor: Actor, query: Query, semantic: Semantic | None = None) -> Recalled:
-    grants = grants_for(actor, query)
+def _page(snapshot: Snapshot, grants: Visibility, actor: Actor, query: Query, semantic: Semantic) -> Recalled:
     match = intake.member("match", query.match, Match)
     if query.limit < 0 or query.offset < 0:
         raise InvalidInputError("The limit cannot be negative.", "Give the most records that you want.")
@@ -92,9 +89,7 @@ def recall(snapshot: Snapshot, actor: Actor, query: Query, semantic: Semantic | 
         tags=intake.tags(query.tags),
     )
     words, limit = intake.query_words(query.text), min(query.limit, _LARGEST_PAGE)
-    ranked_page = partial(
-        semantic.ranked_page if semantic else search.ranked_page, snapshot, selection, " ".join(words)
-    )
+    ranked_page = partial(semantic.ranked_page, snapshot, selection, " ".join(words))
     suggested: list[Excerpt] = []
     if by_rank := bool(words) and match is Match.RANKED:
         found = ranked_page(limit, query.offset)
@@ -112,7 +107,7 @@ def recall(snapshot: Snapshot, actor: Actor, query: Query, semantic: Semantic | 
         next_offset=end if found.excerpts and end < found.total else None,
         suggestions=[snapshot.load(excerpt) for excerpt in suggested],
         unknown_trail=unknown,
-        notice=semantic.notice if semantic and by_rank else None,
+        notice=semantic.notice if by_rank else None,
     )
 
 

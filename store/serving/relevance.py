@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from store.index.pack_candidates import Candidate, Pool
+from store.index.pack_candidates import Candidate
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.excerpt import Excerpt
+from store.serving.pool import Pool
 
 Ranker = Callable[[Snapshot, Selection, str, int], list[tuple[Excerpt, float]]]
 

@@ -6,11 +6,9 @@ from functools import cache
 
 from store.base import globs
 from store.base.limits import Limit
-from store.base.text import quoted
-from store.errors import InvalidInputError
-from store.index.pack_candidates import NOTE, Candidate, Pool
+from store.index.pack_candidates import NOTE, Candidate
+from store.serving.pool import Pool
 from store.serving.scope_table import table_of
-from store.settings.projects import find_project
 
 PATHS = Limit("The list of file paths", 1000, "paths")
 _LITERAL, _WILDCARD, _ANY_DEPTH = 1.0, 0.7, 0.4
@@ -24,19 +22,6 @@ def checked_paths(given: Sequence[str]) -> list[str]:
     return sorted(
         {globs.project_path(path) + ("/" if globs.is_folder(path) else "") for path in given if path.strip()}
     )
-
-
-def checked_globs(given: Sequence[str]) -> tuple[str, ...]:
-    """A glob loses the slash at its start, so one that spells out the project's folder would bind nothing."""
-    root = find_project().root
-    for glob in given:
-        if glob.strip().startswith(f"{root}/"):
-            raise InvalidInputError(
-                f"{quoted(glob)} starts with the project's own folder.",
-                "Give it from the project's root, as in src/**.",
-                code="E2_BAD_PATH",
-            )
-    return tuple(given)
 
 
 def in_scope(pool: Pool, paths: Sequence[str], *, repo_wide: bool) -> dict[Candidate, float]:

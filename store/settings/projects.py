@@ -101,9 +101,20 @@ class Projects:
         with self._state.editing() as projects:
             projects.setdefault(str(root), {}).update(facts)
 
+
+class CallersProject(NamedTuple):
+    """The project around the folder that a caller works in. Nothing is read until it is needed."""
+
+    projects: Projects
+    folder: Path | None = None
+
+    @property
+    def root(self) -> Path:
+        return find_project(self.folder).root
+
     def full_commit_id(self, abbreviated: str) -> str:
         """The full id of a commit in a known project, or the id as it was given if none has it."""
-        for root in (find_project().root, *self.known()):
+        for root in (self.root, *self.projects.known()):
             repository = CodeRepository.at(root)
             if (full := repository and repository.resolve(abbreviated)) and full.startswith(abbreviated):
                 return full

@@ -18,7 +18,7 @@ from store.errors import UnavailableError
 
 log = logging.getLogger(__name__)
 
-PACK, RECALL = "pack", "recall"
+PACK, RECALL, GET = "pack", "recall", "get"
 _PATIENCE_SECONDS = 10.0
 # A read waits this long to be logged; after that its note is kept in memory for the next chance.
 _NOTE_PATIENCE_SECONDS = 0.1
@@ -84,7 +84,7 @@ class UsageLog:
     def served(
         self, session: str, via: str, items: Sequence[Served], request: Mapping[str, object], now: datetime
     ) -> None:
-        """`via` is `PACK` or `RECALL`, and `request` is what was asked."""
+        """`via` is `PACK`, `RECALL` or `GET`, and `request` is what was asked."""
 
         def insert(db: sqlite3.Connection) -> None:
             row = (session, now.timestamp(), via, _without_secrets(request))
@@ -96,6 +96,13 @@ class UsageLog:
             db.execute("UPDATE sessions SET last_event = ? WHERE id = ?", (now.timestamp(), session))
 
         self._note(insert)
+
+    def forget_requests(self) -> None:
+        """Erase what agents asked, since any query may have quoted a text that is being purged."""
+        with self.transaction() as db:
+            db.execute("UPDATE servings SET request = '{}'")
+        with self.transaction() as db:
+            db.executescript("VACUUM; PRAGMA wal_checkpoint(TRUNCATE);")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

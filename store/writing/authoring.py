@@ -1,4 +1,4 @@
-"""What authors do: save a draft, change it, offer it for review, and draft a successor."""
+"""The steps of authoring: making a draft or a successor, staging it, changing it and proposing it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -52,7 +52,7 @@ class Amendment:
 
 def new_draft(transaction: Transaction, trail: str, content: str, details: Details) -> Record:
     """A checked draft that is not yet staged, linked to whatever it revises or would replace."""
-    draft = intake.with_details(_blank(transaction, trail, content), details, transaction.engine.projects)
+    draft = intake.with_details(_blank(transaction, trail, content), details, transaction.context.project)
     links = tuple(
         link._replace(target_id=_full_id(transaction, draft, link.target_id)) for link in draft.relationships
     )
@@ -84,7 +84,6 @@ def save(transaction: Transaction, draft: Record) -> Saved:
 
 
 def update(transaction: Transaction, record: Record, changed: Record) -> Record:
-    transitions.require(Step.CHANGE, record)
     if changed.digest != record.digest:
         duplicates.refuse_if_rejected(transaction, changed)
         record = transaction.put(_authored_as(record, changed))
@@ -163,9 +162,9 @@ def amended(transaction: Transaction, record: Record, change: Amendment) -> Reco
     if change.confidence is not None:
         record = replace(record, confidence=intake.confidence(change.confidence))
     if change.binding is not None:
-        record = replace(record, binding=intake.binding(change.binding))
+        record = replace(record, binding=intake.binding(change.binding, transaction.context.project))
     if change.evidence is not None:
-        record = replace(record, evidence=intake.evidence(change.evidence, transaction.engine.projects))
+        record = replace(record, evidence=intake.evidence(change.evidence, transaction.context.project))
     return intake.within_limits(record)
 
 

@@ -6,14 +6,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from store.base import globs, limits, trails
-from store.base.actors import Actor
 from store.base.secrets import screened
 from store.base.text import fingerprint, one_line
-from store.engine import Engine
 from store.errors import ConflictError, InvalidInputError, NotAllowedError
 from store.index import lookup
-from store.index.pack_candidates import FROM_NOTE, STALE_TAG, promoted_notes
+from store.index.pack_candidates import approved_from
 from store.index.selection import Selection
+from store.index.snapshot import Snapshot
 from store.records.binding import Binding, Kind, Provenance
 from store.records.layout import NOTES
 from store.records.operation import Action
@@ -23,6 +22,11 @@ from store.rules.intake import Details
 from store.rules.visibility import Visibility
 from store.writing import authoring
 from store.writing.transaction import Transaction
+
+# On a note whose files have changed since it was written.
+STALE_TAG = "fava-tui:stale"
+# The provenance of a record that was made from a note is this and the note's id.
+FROM_NOTE = "note:"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -47,10 +51,6 @@ class Promotion:
     title: str | None = None
     kind: Kind = Kind.DECISION
     files: Sequence[str] | None = None
-
-
-def grants(engine: Engine, actor: Actor) -> Visibility:
-    return visibility.notes(actor, shared=actor.operator or engine.settings().shares_notes)
 
 
 def save(transaction: Transaction, trail: str, fields: NoteFields, topic_key: str | None) -> Noted:
@@ -91,9 +91,8 @@ def delete(transaction: Transaction, reference: str) -> Record:
 
 def promote(transaction: Transaction, reference: str, promotion: Promotion) -> Record:
     """Propose the note's text. The note is served as before until the proposal is approved."""
-    transaction.actor.require_operator("Promoting a note")
     note = _to_change(transaction, reference)
-    if note.id in promoted_notes(transaction.snapshot):
+    if note.id in promoted(transaction.snapshot):
         raise ConflictError(
             f"{note.short_id} has already been promoted and approved.",
             "Supersede that record to change it.",
@@ -125,11 +124,8 @@ def promote(transaction: Transaction, reference: str, promotion: Promotion) -> R
 
 def mark_stale(transaction: Transaction, trail: str, root: Path) -> list[Record]:
     """Mark the notes about a file under `root` that is gone, or has changed since they were written."""
-    transaction.actor.require_operator("Marking notes stale")
     snapshot = transaction.snapshot
-    everyone = Selection(
-        grants(transaction.engine, transaction.actor), trails.named(trail, snapshot.trails())
-    )
+    everyone = Selection(_notes_in_reach(transaction), trails.named(trail, snapshot.trails()))
     marked = [
         transaction.put(replace(note, tags=(*note.tags, STALE_TAG)))
         for note in map(snapshot.load, snapshot.oldest_first(everyone))
@@ -138,6 +134,15 @@ def mark_stale(transaction: Transaction, trail: str, root: Path) -> list[Record]
     if marked:
         transaction.describe(Action.NOTE, marked, "Their files have changed.")
     return marked
+
+
+def promoted(snapshot: Snapshot) -> set[str]:
+    """The ids of the notes that an approved record has taken over from.
+
+    A note that was rewritten after its promotion says something that the record does not.
+    """
+    made = {key.removeprefix(FROM_NOTE): at for key, at in approved_from(snapshot, FROM_NOTE)}
+    return {note.id for note in snapshot.with_ids(made) if made[note.id] >= note.created} if made else set()
 
 
 def source_note(record: Record) -> str | None:
@@ -157,9 +162,14 @@ def _changed_since(file: Path, note: Record) -> bool:
         return True
 
 
+def _notes_in_reach(transaction: Transaction) -> Visibility:
+    actor = transaction.actor
+    return visibility.notes(actor, shared=actor.operator or transaction.context.settings.shares_notes)
+
+
 def _to_change(transaction: Transaction, reference: str) -> Record:
     actor = transaction.actor
-    seen = (*visibility.reach(actor), *grants(transaction.engine, actor))
+    seen = (*visibility.reach(actor), *_notes_in_reach(transaction))
     record = lookup.find_record(transaction.snapshot, seen, reference)
     if record.state is not State.NOTE:
         raise ConflictError(

@@ -6,59 +6,59 @@ from collections.abc import Sequence
 from store.base import trails
 from store.base.actors import Actor
 from store.base.text import counted
-from store.engine import Engine
+from store.index.record_index import RecordIndex
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
-from store.records.operation import Action, Message
+from store.records.operation import Action
 from store.records.record import Record
+from store.rules.permissions import Permission
 from store.rules.visibility import CURRENT
 from store.settings.config import committed_settings
 from store.settings.keys import TRAIL_POLICY
 from store.writing import succession
-from store.writing.transaction import Transaction, transact
+from store.writing.pipeline import WritePipeline
+from store.writing.transaction import Transaction
 
 
 class Tidy:
     """`scopes` are trails, each with those below it; none means all."""
 
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, records: RecordIndex, writes: WritePipeline) -> None:
+        self._records = records
+        self._writes = writes
 
     def duplicates(self, scopes: Sequence[str], canonical: Sequence[str] = ()) -> list[list[Record]]:
         """Current records of one trail with the very same text and binding.
 
         The first of each is to be kept.
         """
-        return self._engine.read(lambda snapshot: _duplicates(snapshot, scopes, canonical))
+        return self._records.read(lambda snapshot: _duplicates(snapshot, scopes, canonical))
 
     def join_duplicates(
         self, actor: Actor, scopes: Sequence[str], canonical: Sequence[str] = ()
     ) -> list[list[Record]]:
         def rule(work: Transaction) -> list[list[Record]]:
-            actor.require_operator("Joining duplicates")
             groups = _duplicates(work.snapshot, scopes, canonical)
             retired = [succession.retire(work, copy, kept) for kept, *copies in groups for copy in copies]
             if retired:
                 work.describe(Action.RESOLVE, retired, "Duplicates of records that stay current.")
             return groups
 
-        return transact(self._engine, actor, rule)
+        return self._writes.write(actor, Permission.TIDY, rule)
 
     def empty_trails(self, scopes: Sequence[str]) -> list[str]:
         """Those with no record, note or damaged file, and no settings that anyone chose."""
-        return self._engine.read(lambda snapshot: list(_empty_trails(snapshot, scopes)))
+        return self._records.read(lambda snapshot: list(_empty_trails(snapshot, scopes)))
 
     def remove_empty_trails(self, actor: Actor, scopes: Sequence[str]) -> list[str]:
         def rule(work: Transaction) -> list[str]:
-            actor.require_operator("Removing trails")
             empty = _empty_trails(work.snapshot, scopes)
-            work.files |= {path: None for paths in empty.values() for path in paths}
-            work.message = Message(
-                action=Action.DELETE, subject=f"Remove {counted(len(empty), 'empty trail')}", role=actor.role
-            )
+            for path in (path for paths in empty.values() for path in paths):
+                work.put_file(path, None)
+            work.describe_as(Action.DELETE, f"Remove {counted(len(empty), 'empty trail')}")
             return list(empty)
 
-        return transact(self._engine, actor, rule)
+        return self._writes.write(actor, Permission.TIDY, rule)
 
 
 def _within(snapshot: Snapshot, scopes: Sequence[str]) -> list[str]:

@@ -1,43 +1,96 @@
 """One action as one commit: a rule stages its records, and all of them are written or none."""
 
-from collections.abc import Callable
-from dataclasses import replace
-from typing import TypeVar
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from ulid import ULID
 
-from store.base.actors import Actor
+from store.base.actors import Caller
+from store.base.progress import Progress
 from store.base.text import counted, one_line
-from store.engine import Engine
-from store.errors import ConflictError, UnavailableError
-from store.git import fava_trails
-from store.git.commits import Authorship
+from store.errors import ConflictError, DraftChangedError
+from store.git.commits import Files
 from store.git.repository import Blob
+from store.hooks.entries import Point
 from store.index import lookup
+from store.index.history_index import HistoryIndex
 from store.index.snapshot import Snapshot
 from store.records import codec
 from store.records.operation import Action, Message
 from store.records.record import Pointer, Record
+from store.rules.intake import Project
 from store.rules.visibility import reach
+from store.settings.values import Settings
 
-T = TypeVar("T")
 
-_ATTEMPTS = 20
+class HookCall(NamedTuple):
+    point: Point
+    record: Record
+    # For `after_supersede`, the record that it would replace.
+    original: Record | None = None
+    # In an operator's verdict a hook may still reject, but one that fails is skipped.
+    is_verdict: bool = False
+
+
+class HooksNotAskedError(Exception):
+    """Ends an attempt at a write, so that the pipeline can run hooks while it holds no lock."""
+
+    def __init__(self, call: HookCall) -> None:
+        self.call = call
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class WriteContext:
+    """What a rule may know besides the records. It lasts from one attempt at a write to the next."""
+
+    caller: Caller
+    project: Project
+    history: HistoryIndex
+    report: Progress
+    settings: Settings
+    # False where this machine requires signatures and the caller has no key.
+    may_approve: bool
+    has_hooks: bool = False
+    new_ids: list[str] = field(default_factory=list)
+    # By point and record id: the digest that hooks were shown, and the record as they left it.
+    hook_answers: dict[tuple[Point, str], tuple[str, Record]] = field(default_factory=dict)
 
 
 class Transaction:
     """Reads see what is already staged, so one rule can build on another."""
 
-    def __init__(self, engine: Engine, snapshot: Snapshot, actor: Actor) -> None:
-        self.engine = engine
+    def __init__(self, context: WriteContext, snapshot: Snapshot, now: datetime) -> None:
+        self.context = context
         self.snapshot = snapshot
-        self.actor = actor
-        self.name = actor.require_name()
-        self.now = engine.clock()
-        self.files: dict[str, bytes | Blob | None] = {}
+        self.repository, self.layout = snapshot.loader.repository, snapshot.loader.layout
+        self.actor = context.caller
+        self.name = self.actor.require_name()
+        self.now = now
         self.message: Message | None = None
+        # The hooks to tell once the commit is made.
+        self.afterwards: list[HookCall] = []
+        self._files: dict[str, bytes | Blob | None] = {}
         self._staged: dict[str, Record] = {}
         self._staged_ids: dict[str, dict[str, None]] = {}
+        self._ids_taken = 0
+
+    @property
+    def files(self) -> Files:
+        return self._files
+
+    def through_hooks(self, point: Point, record: Record, *, is_verdict: bool = False) -> Record:
+        """Return the record as the hooks at a guarding point leave it."""
+        if not self.context.has_hooks:
+            return record
+        if (point, record.id) not in self.context.hook_answers:
+            raise HooksNotAskedError(HookCall(point, record, is_verdict=is_verdict))
+        shown, hooked = self.context.hook_answers[point, record.id]
+        if shown != record.digest:
+            raise DraftChangedError(
+                f"{record.short_id} was changed by another call.", "Try again.", candidates=[record.id]
+            )
+        return hooked
 
     def find(self, reference: str, trail: str | None = None) -> Record:
         """A record that the actor may name."""
@@ -57,21 +110,25 @@ class Transaction:
         return [self._staged[each] for each in self._staged_ids.get(key, ()) if each in self._staged]
 
     def new_id(self) -> str:
-        return str(ULID.from_datetime(self.now))
+        """Each attempt at a write gets the same ids, so what hooks said of a new draft still holds."""
+        if self._ids_taken == len(ids := self.context.new_ids):
+            ids.append(str(ULID.from_datetime(self.now)))
+        self._ids_taken += 1
+        return ids[self._ids_taken - 1]
 
     def put(self, record: Record) -> Record:
-        layout = self.snapshot.loader.layout
+        layout = self.layout
         path = layout.path_for(record)
         if path != record.path and self._exists(path):
             raise ConflictError(
                 f"Another file is already at {one_line(path)}.", "Remove or rename it, commit, and try again."
             )
         if record.path:
-            self.files[record.path] = None
+            self._files[record.path] = None
         elif not self._exists(layout.thoughts_folder(record.trail)):
             scaffold = layout.scaffold(record.trail)
-            self.files.update({name: data for name, data in scaffold.items() if not self._exists(name)})
-        self.files[path] = codec.encode(record)
+            self._files.update({name: data for name, data in scaffold.items() if not self._exists(name)})
+        self._files[path] = codec.encode(record)
         self._staged[record.id] = replace(record, path=path)
         for key in filter(None, (record.binding.topic_key, record.successor and record.successor.id)):
             self._staged_ids.setdefault(str(key), {})[record.id] = None
@@ -81,59 +138,25 @@ class Transaction:
         """Only for what was never approved; an approved record is repealed, not removed."""
         assert record.path is not None
         assert not record.was_approved
-        self.files[record.path] = None
+        self._files[record.path] = None
         self._staged.pop(record.id, None)
+
+    def put_file(self, path: str, content: bytes | Blob | None) -> None:
+        """Stage a file that is no record, or an earlier version of one as it was. `None` removes it."""
+        self._files[path] = content
+
+    def describe_as(self, action: Action, subject: str, **details: Any) -> None:
+        self.message = Message(action=action, subject=subject, role=self.actor.role, **details)
 
     def describe(self, action: Action, records: list[Record], reason: str | None = None) -> None:
         """Name the commit after the records that the actor acted on."""
         trails = {record.trail for record in records}
         subject = records[0].short_id if len(records) == 1 else counted(len(records), "record")
         place = trails.pop() if len(trails) == 1 else counted(len(trails), "trail")
-        self.message = Message(
-            action=action,
-            subject=f"{action.capitalize()} {subject} in {place}",
-            role=self.actor.role,
-            record_ids=list(dict.fromkeys([*(record.id for record in records), *self._staged])),
-            reason=reason,
-        )
+        ids = list(dict.fromkeys([*(record.id for record in records), *self._staged]))
+        self.describe_as(action, f"{action.capitalize()} {subject} in {place}", record_ids=ids, reason=reason)
 
     def _exists(self, path: str) -> bool:
-        if path in self.files:
-            return self.files[path] is not None
-        return self.snapshot.loader.repository.exists_at(self.snapshot.commit, path)
-
-
-def rehearse(engine: Engine, actor: Actor, rule: Callable[[Transaction], T]) -> T:
-    """Run a rule and write nothing, to check and prepare what slow work outside the lock will need."""
-    engine.require_writable()
-    return engine.read(lambda snapshot: rule(Transaction(engine, snapshot, actor)))
-
-
-def transact(engine: Engine, actor: Actor, rule: Callable[[Transaction], T], label: str | None = None) -> T:
-    """Run a rule on the tip and commit what it staged. If a person commits first, run it again."""
-
-    def stage(snapshot: Snapshot) -> tuple[Transaction, T]:
-        transaction = Transaction(engine, snapshot, actor)
-        return transaction, rule(transaction)
-
-    writer = engine.writer
-    # A long catch-up is done here, so that other writers do not wait for it.
-    engine.read(lambda snapshot: None)
-    fava_trails.refuse_during_transaction(engine.repository)
-    key = engine.signing_key(actor)
-    with writer.turn():
-        for _ in range(_ATTEMPTS):
-            transaction, result = engine.read(stage)
-            if not (transaction.files or (transaction.message and transaction.message.settles)):
-                return result
-            assert transaction.message is not None
-            message = replace(transaction.message, label=label, via=actor.via)
-            by = Authorship(transaction.name, transaction.now, str(message), key)
-            if writer.commit(transaction.snapshot.commit, transaction.files, by):
-                engine.wrote(actor)
-                return result
-    raise UnavailableError(
-        "Something else keeps committing to the store.",
-        "Wait for it to finish, then try again.",
-        code="store_busy",
-    )
+        if path in self._files:
+            return self._files[path] is not None
+        return self.repository.exists_at(self.snapshot.commit, path)

@@ -2,53 +2,62 @@
 
 from dataclasses import replace
 
+from store.audit.history import History
 from store.base.actors import Actor
 from store.base.text import counted, one_line
 from store.engine import Engine
-from store.errors import ConflictError, NotFoundError
-from store.index.history_index import Criteria, Timeline
+from store.errors import ConflictError
+from store.index.history_index import Criteria
 from store.records import codec
-from store.records.operation import Action, Change, Message, Operation
+from store.records.operation import Action, Change, Operation
 from store.records.record import MODEL, REPLACES, REVISES, Pointer, RelationshipType, State, Status, short_id
 from store.records.reviews import as_advice
-from store.rules import withdrawal
+from store.rules import permissions, withdrawal
+from store.rules.permissions import Permission
 from store.writing import succession
+from store.writing.pipeline import WritePipeline
 from store.writing.transaction import Transaction
 
-DECISIONS = (Action.APPROVE, Action.REJECT, Action.REPEAL, Action.DECLINE, Action.RESOLVE, Action.RESTORE)
 _BUILDS_ON = (REPLACES, REVISES, RelationshipType.DEPENDS_ON)
 
 
-def last_standing(timeline: Timeline, criteria: Criteria, nothing: NotFoundError) -> Operation:
-    """The newest operation that has not been undone. Undoing again and again so steps back through them."""
-    undone = timeline.undone()
-    # Each undo passed over has itself undone at most one more.
-    for operation in timeline.newest_first(criteria, 2 * timeline.count_undos() + 1):
-        if operation.commit not in undone and operation.action is not Action.UNDO:
-            return operation
-    raise nothing
+class UndoableHistory(History):
+    """The store's history, with an operator's ways back through it."""
 
+    def __init__(self, engine: Engine, writes: WritePipeline) -> None:
+        super().__init__(engine)
+        self._writes = writes
 
-def last_decision(engine: Engine, actor: Actor) -> Operation:
-    criteria = Criteria(actor=actor.require_name(), actions=DECISIONS, changed_records=True)
-    nothing = NotFoundError(
-        f"{actor.name} has made no decision that can be undone.",
-        "To undo another action, give its commit from the log.",
-        code="nothing_to_undo",
-    )
-    return engine.history.read(lambda timeline: last_standing(timeline, criteria, nothing))
+    def to_undo(self, actor: Actor, revision: str | None = None) -> Operation:
+        """Return what `undo` would take back: that commit, or the actor's last decision."""
+        permissions.require(actor, Permission.UNDO)
+        operation = self.operation(revision) if revision else self.last_decision(actor.require_name())
+        self._writes.rehearse(actor, Permission.UNDO, lambda work: refuse_if_built_on(work, operation))
+        return operation
+
+    def undo(self, actor: Actor, revision: str | None = None) -> Operation:
+        """Take back one operation with a new commit, and return that operation."""
+        operation = self.to_undo(actor, revision)
+        self._writes.write(actor, Permission.UNDO, lambda work: undo(work, operation))
+        return operation
+
+    def rollback(self, actor: Actor, revision: str) -> Operation:
+        """Restore all records to their state just after an operation, with a new commit."""
+        permissions.require(actor, Permission.UNDO)
+        operation = self.operation(revision)
+        self._writes.write(actor, Permission.UNDO, lambda work: rollback(work, operation))
+        return operation
 
 
 def undo(transaction: Transaction, operation: Operation) -> None:
-    transaction.actor.require_operator("Undo")
     refuse_if_built_on(transaction, operation)
     operation = _without_shared_retirements(transaction, operation)
     for change in operation.changes:
         if change.after:
-            transaction.files[change.after.path] = None
+            transaction.put_file(change.after.path, None)
     for change in operation.changes:
         if change.before:
-            transaction.files[change.before.path] = transaction.engine.repository.read(change.before.blob)
+            transaction.put_file(change.before.path, transaction.repository.read(change.before.blob))
     _keep_replaced_records_retired(transaction, operation)
     if (
         operation.action is Action.APPROVE
@@ -56,14 +65,13 @@ def undo(transaction: Transaction, operation: Operation) -> None:
         and (after := operation.changes[0].after)
     ):
         # Restored as it was, its author could simply have the model approve it again.
-        advised = as_advice(transaction.engine.loader.reread(*after), "An operator undid this approval.")
+        advised = as_advice(transaction.snapshot.loader.reread(*after), "An operator undid this approval.")
         if before := operation.changes[0].before:
-            transaction.files[before.path] = None
-        transaction.files[after.path] = codec.encode(advised)
-    transaction.message = Message(
-        action=Action.UNDO,
-        subject=f"Undo {operation.short_commit}: {operation.subject}",
-        role=transaction.actor.role,
+            transaction.put_file(before.path, None)
+        transaction.put_file(after.path, codec.encode(advised))
+    transaction.describe_as(
+        Action.UNDO,
+        f"Undo {operation.short_commit}: {operation.subject}",
         record_ids=[change.record_id for change in operation.changes],
         undoes=operation.commit,
     )
@@ -79,26 +87,24 @@ def _keep_replaced_records_retired(transaction: Transaction, operation: Operatio
         ]
         if later and withdrawal.is_current(record):
             retired = replace(record, successor=Pointer(later[0].id, later[0].trail))
-            transaction.files[version.path] = codec.encode(retired)
+            transaction.put_file(version.path, codec.encode(retired))
 
 
 def rollback(transaction: Transaction, operation: Operation) -> None:
     """Put every record back as it was just after `operation`. Settings stay as they are."""
-    transaction.actor.require_operator("Rollback")
-    repository = transaction.engine.repository
+    repository = transaction.repository
     for path, _, wanted in repository.changes(transaction.snapshot.commit, operation.commit):
-        if transaction.engine.layout.record_place(path) and (wanted is None or wanted.is_file):
-            transaction.files[path] = repository.read(wanted.id) if wanted else None
+        if transaction.layout.record_place(path) and (wanted is None or wanted.is_file):
+            transaction.put_file(path, repository.read(wanted.id) if wanted else None)
     if not transaction.files:
         raise ConflictError(
             f"The records are already as they were at {operation.short_commit}.",
             "Choose an earlier operation.",
             code="no_change",
         )
-    transaction.message = Message(
-        action=Action.ROLLBACK,
-        subject=f"Roll {counted(len(transaction.files), 'file')} back to {operation.short_commit}",
-        role=transaction.actor.role,
+    transaction.describe_as(
+        Action.ROLLBACK,
+        f"Roll {counted(len(transaction.files), 'file')} back to {operation.short_commit}",
         reason=f"Back to the state after {operation.commit}: {operation.subject}",
     )
 
@@ -118,7 +124,7 @@ def refuse_if_built_on(transaction: Transaction, operation: Operation) -> None:
     )
     for change in operation.changes:
         if not _is_as_left(transaction, change):
-            later = transaction.engine.history.read(lambda timeline: timeline.newest_first(since, 1))
+            later = transaction.context.history.read(lambda timeline: timeline.newest_first(since, 1))
             raise _changed_since(operation, change, later[0] if later else None)
     _refuse_if_linked_since(transaction, operation)
     _refuse_if_it_retired_more_since(transaction, operation)
@@ -177,7 +183,7 @@ def _refuse_if_linked_since(transaction: Transaction, operation: Operation) -> N
         if source.state in (State.REJECTED, State.REPEALED):
             continue
         since = Criteria(after_commit=operation.commit, record_ids=[source.id])
-        later = transaction.engine.history.read(lambda timeline: timeline.newest_first(since))  # noqa: B023
+        later = transaction.context.history.read(lambda timeline: timeline.newest_first(since))  # noqa: B023
         if any(each.record_id == source.id and not each.before for done in later for each in done.changes):
             raise ConflictError(
                 f"Later work depends on {operation.short_commit}: {source.short_id} by "
@@ -210,7 +216,7 @@ def _refuse_if_it_retired_more_since(transaction: Transaction, operation: Operat
 def _refuse_if_topic_is_taken(transaction: Transaction, operation: Operation) -> None:
     changed = {change.record_id for change in operation.changes}
     for restored in (
-        transaction.engine.loader.reread(*change.before) for change in operation.changes if change.before
+        transaction.snapshot.loader.reread(*change.before) for change in operation.changes if change.before
     ):
         comes_back = restored.state is State.APPROVED and restored.successor is None
         if (

@@ -33,7 +33,6 @@ class Grounds:
 
 def under_review(transaction: Transaction, references: Sequence[str], seen: Seen | None) -> list[Record]:
     """The records that a verdict is about, if they still say what the operator read."""
-    transaction.actor.require_operator("A verdict")
     records = list({record.id: record for record in map(transaction.find, references)}.values())
     if not records:
         raise InvalidInputError("No record was named.", "Give at least one id.")
@@ -56,7 +55,7 @@ def approve(transaction: Transaction, records: Sequence[Record], grounds: Ground
     note = intake.reason(grounds.note) if grounds.note else ""
     require_signing_key(transaction)
     chosen = {record.id for record in records}
-    in_order = tracked(_predecessors_first(records), "Approving", transaction.engine.report)
+    in_order = tracked(_predecessors_first(records), "Approving", transaction.context.report)
     for record in map(transaction.latest, in_order):
         transitions.require(Step.APPROVE, record)
         requests.refuse_if_withdrawn(record)
@@ -167,7 +166,7 @@ def restore_predecessors(transaction: Transaction, record: Record) -> None:
 
 
 def require_signing_key(transaction: Transaction) -> None:
-    if not transaction.engine.approvals_count(transaction.actor):
+    if not transaction.context.may_approve:
         raise NotAllowedError(
             "This machine requires signed approvals, and you have no signing key.",
             "Set gpg.format to ssh, and user.signingkey, in Git's configuration.",

@@ -201,7 +201,14 @@ def test_starting_the_app_imports_no_library_or_capability_that_it_does_not_need
     code = "import sys, fava_tui.cli, fava_tui.ui.app, fava_tui.ui.views.queue; print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert "store.review.queue" in loaded
-    assert not loaded & {"typer", "pydantic", "mcp", "numpy", "store.review.gate", "store.exchange.service"}
+    assert not loaded & {
+        "typer",
+        "pydantic",
+        "mcp",
+        "numpy",
+        "store.review.proposals",
+        "store.exchange.service",
+    }
 
 
 @pytest.mark.parametrize("command", [[], ["register"], ["agents", "add"]])

@@ -3,11 +3,11 @@ from datetime import UTC, datetime
 
 from store.records.binding import Binding, Kind
 from tests.context.support import decided, noted
-from tests.support import AGENT, OTHER, TRAIL, commit_by_hand, proposed, record_file, refusal
+from tests.support import AGENT, OTHER, TRAIL, commit_by_hand, connected, proposed, record_file, refusal
 
 
-def found(store, text, **more):
-    return [record.id for record in store.memory.recall(AGENT, TRAIL, text, **more)]
+def found(store, text, by=AGENT, **more):
+    return [record.id for record in store.memory.recall(by, TRAIL, text, **more)]
 
 
 def test_a_question_finds_the_best_record_first(store):
@@ -35,13 +35,13 @@ def test_what_searches_often_find_ranks_higher(store):
     records = [decided(store, f"Cache {name}.") for name in ("carts", "users")]
     session = store.start_session(AGENT)
     for record in (*records, records[0], records[0]):
-        found(store, record.content.split()[1], limit=1, session=session)
+        found(store, record.content.split()[1], limit=1, by=connected(store, session=session))
     assert found(store, "cache") == [records[0].id, records[1].id]
 
 
 def test_the_log_keeps_a_request_without_its_secrets(store):
     paths = ["a/<private>hush", "b/ghp_" + "a" * 36]
-    store.memory.context(AGENT, TRAIL, paths, session=store.start_session(AGENT))
+    store.memory.context(connected(store), TRAIL, paths)
     with store._engine.usage.transaction() as db:
         [(request,)] = db.execute("SELECT request FROM servings")
     assert json.loads(request)["limit"] == 10

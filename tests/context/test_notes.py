@@ -5,7 +5,17 @@ from store import State
 from store.records.binding import Kind
 from store.writing.notes import NoteFields, Promotion
 from tests.context.support import decided, noted, packed
-from tests.support import AGENT, OPERATOR, OTHER, TRAIL, assert_clean, commit_by_hand, recalled, refusal
+from tests.support import (
+    AGENT,
+    OPERATOR,
+    OTHER,
+    TRAIL,
+    assert_clean,
+    commit_by_hand,
+    connected,
+    recalled,
+    refusal,
+)
 
 FILE = "app/[id]/page.tsx"
 
@@ -101,8 +111,8 @@ def test_an_author_cannot_set_the_mark_of_a_stale_note(store):
 def test_a_session_that_saved_something_leaves_a_note_without_its_text(store):
     idle, busy = store.start_session(AGENT), store.start_session(AGENT)
     note = noted(store, "Renders twice.")
-    store.memory.sessions.saved(busy, AGENT, note)
-    store.memory.recall(AGENT, TRAIL, "renders", session=busy)
+    store.memory.sessions.saved(connected(store, session=busy), note)
+    store.memory.recall(connected(store, session=busy), TRAIL, "renders")
     for session in (idle, busy, busy):
         store.memory.sessions.end(session)
     [(summary, _), _] = store.memory.notes(AGENT)

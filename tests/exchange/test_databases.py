@@ -3,8 +3,7 @@ import sqlite3
 from contextlib import closing, suppress
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from store import State, StoreError
 from store.exchange import own_format

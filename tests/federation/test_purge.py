@@ -9,6 +9,7 @@ from tests.support import (
     OTHER,
     approved,
     assert_clean,
+    connected,
     draft,
     git,
     recalled,
@@ -29,7 +30,7 @@ def leaked(store):
     record = successor(store, approved(store, "The password is in the vault."), f"The password is {LEAK}.")
     store.update(AGENT, record.id, f"The password is {LEAK}!")
     store.approve(OPERATOR, record.id, grounds=Grounds(note=f"Tried {LEAK}."))
-    store.gate.recall(AGENT, Query(text=LEAK), store.start_session(AGENT))
+    store.recall(connected(store), Query(text=LEAK))
     return record
 
 

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from store import Actor, State, Store
+from store import Actor, Caller, State, Store
 from store.git.remote import Remote
 from tests.federation.support import assert_either_order_agrees, converge
 from tests.server.clients import over_stdio
@@ -50,9 +50,9 @@ def test_the_same_text_saved_offline_twice_is_two_records_on_both(store, clone):
 
 
 def test_under_manual_a_sync_never_pushes(store, remote):
-    draft(store, "Text.")
-    published = git(remote, "rev-parse", "main")
-    assert (store.sync.sync(AGENT).unsent, store.sync.after_writes(), git(remote, "rev-parse", "main")) == (
+    published, caller = git(remote, "rev-parse", "main"), Caller.of(AGENT)
+    draft(store, "Text.", by=caller)
+    assert (store.sync.sync(AGENT).unsent, caller.remarks.push_warning, git(remote, "rev-parse", "main")) == (
         1,
         None,
         published,

@@ -3,7 +3,8 @@ import textwrap
 import pytest
 import yaml
 
-from store import Details, Query
+from store import Caller, Details, Query
+from store.hooks.entries import Point
 from tests.support import AGENT, TRAIL, commit_by_hand
 
 PRELUDE = "from fava_trails.hook_types import *\n"
@@ -28,7 +29,7 @@ def install(store, *texts, trusted=True, **fields):
 
 
 def trust(store):
-    store._engine.trust.grant(filter(None, [store.gate.hooks.trust_request()]))
+    store._engine.trust.grant(filter(None, [store.checks.hooks.trust_request()]))
 
 
 def save(store, text="Store times in UTC.", by=AGENT, **details):
@@ -44,8 +45,16 @@ def codes(feedback, kind):
 
 
 def reranked(store, records, **query):
-    kept, feedback = store.gate.hooks.on_recall(AGENT, Query(**{"trail": TRAIL, **query}), records)
-    return [record.content for record in kept], feedback
+    caller = Caller.of(AGENT)
+    kept = store.checks.hooks.on_recall(caller, Query(**{"trail": TRAIL, **query}), records)
+    return [record.content for record in kept], caller.remarks.from_hooks()
+
+
+def at_point(store, point, record):
+    """The record as the hooks at one point leave it, and their feedback."""
+    caller, hooks = Caller.of(AGENT), store.checks.hooks
+    outcome = (hooks.guard if point.startswith("before") else hooks.tell)(Point(point), caller, record)
+    return outcome, caller.remarks.from_hooks()
 
 
 each_fail_mode = pytest.mark.parametrize("fail_mode", ["open", "closed"])

@@ -8,6 +8,7 @@ from store import Query, StoreError
 from store.hooks import hook
 from store.hooks.entries import Point
 from tests.hooks.support import (
+    at_point,
     codes,
     configure,
     each_fail_mode,
@@ -192,7 +193,7 @@ def test_after_hooks_are_told_what_happened_and_cannot_fail_it(store):
     )
     assert save(store).is_new
     assert notes(store.supersede(AGENT, old.id, "New.", "It changed.")) == {"was": "Old.", "id": old.id}
-    assert store.gate.hooks.after_propose(AGENT, old)["annotations"] == {"by": f"human:{OPERATOR.name}"}
+    assert at_point(store, "after_propose", old)[1]["annotations"] == {"by": f"human:{OPERATOR.name}"}
 
 
 def test_what_before_propose_changes_is_what_is_reviewed(store):
@@ -247,7 +248,7 @@ def test_the_stores_recall_goes_through_the_hooks(store):
 def test_a_closed_hook_can_fail_a_recall(store):
     install(store, "def on_recall(event): 1 / 0", fail_mode="closed")
     with pytest.raises(StoreError, match="ZeroDivisionError"):
-        store.gate.hooks.on_recall(AGENT, Query(trail=TRAIL), [])
+        reranked(store, [])
 
 
 @each_fail_mode
@@ -259,10 +260,10 @@ def test_startup(store, fail_mode):
         fail_mode=fail_mode,
     )
     if fail_mode == "closed":
-        assert "No database" in refusal(store, store.gate.hooks.start).message
+        assert "No database" in refusal(store, store.checks.hooks.start).message
         assert refusal(store, save, store).code == "hook_failed"
     else:
-        assert store.gate.hooks.start() == [
+        assert store.checks.hooks.start() == [
             "Hook 'hooks/hook0.py': trails.",
             "Hook 'hooks/hook1.py' is skipped: No database.",
         ]

@@ -36,7 +36,7 @@ def test_what_it_guarded_is_refused_until_it_is_mended(store, fault):
             lambda: recalled(later),
         ):
             assert refusal(later, call).code == "hook_failed"
-        assert later.gate.hooks.check()
+        assert later.checks.hooks.check()
         git(store.path, "revert", "--no-edit", "HEAD")
         assert (save(later).is_new, recalled(later)) == (True, [])
 
@@ -49,7 +49,7 @@ def test_an_operator_still_decides_and_syncs_and_unguarded_reads_go_on(store, tm
     install(store, GUARD, fail_mode="closed")
     commit_by_hand(store, FAULTS[fault](GUARD))
     store.approve(OPERATOR, one.id)
-    assert store.gate.propose(OPERATOR, two.id, approve=Grounds()).record.state is State.APPROVED
+    assert store.proposals.propose(OPERATOR, two.id, approve=Grounds()).record.state is State.APPROVED
     store.reject(OPERATOR, three.id, reason="No.")
     store.repeal(OPERATOR, two.id, reason="No.")
     store.supersede(OPERATOR, one.id, "Better.", "Why.", approve=Grounds())

@@ -10,7 +10,7 @@ SAYS_WORD = "def before_save(event): return Annotate({'word': WORD})"
 
 
 def test_no_code_runs_until_it_is_trusted_nor_after_it_changes(store, tmp_path):
-    hooks, mark = store.gate.hooks, tmp_path / "ran"
+    hooks, mark = store.checks.hooks, tmp_path / "ran"
     install(store, f"open({str(mark)!r}, 'w').close()\nfrom words import WORD\n{SAYS_WORD}", trusted=False)
     commit_by_hand(store, {"hooks/words.py": "WORD = 'one'"})
     assert "'hooks/hook0.py' (2 files" in hooks.trust_request().description
@@ -98,7 +98,7 @@ def test_an_installed_module_needs_trust_and_may_hold_fava_trails_own_classes(st
 def test_a_module_is_not_imported_from_the_working_tree(store, monkeypatch):
     monkeypatch.syspath_prepend(store.path)
     configure(store, {"module": "in_store"}, files={"in_store.py": "raise SystemExit"})
-    assert "name it with path" in store.gate.hooks.start()[0]
+    assert "name it with path" in store.checks.hooks.start()[0]
 
 
 def test_print_in_a_hook_stays_off_standard_output(store, capsys):
@@ -113,11 +113,11 @@ def test_variables_are_filled_only_once_trusted(store, monkeypatch):
     configure(store, entry, trusted=False)
     output = {"tags": ["rlm-mapper"], "extra": {"mapper_id": "a", "batch_id": "b"}}
     assert notes(save(store, "The first part of the answer.", **output))["rlm_expected_mappers"] == 5
-    assert "$TEAM_SIZE" in store.gate.hooks.trust_request().description
+    assert "$TEAM_SIZE" in store.checks.hooks.trust_request().description
     trust(store)
     assert notes(save(store, "The second part of the answer.", **output))["rlm_expected_mappers"] == 4242
     monkeypatch.delenv("TEAM_SIZE")
-    assert "TEAM_SIZE is not set" in store.gate.hooks.check()[0]
+    assert "TEAM_SIZE is not set" in store.checks.hooks.check()[0]
 
 
 @pytest.mark.parametrize(
@@ -145,14 +145,14 @@ def test_variables_are_filled_only_once_trusted(store, monkeypatch):
 )
 def test_a_wrong_closed_entry_is_reported_and_stops_writes_but_not_recall(store, entry, problem):
     configure(store, {"fail_mode": "closed", **entry})
-    assert problem in store.gate.hooks.check()[0]
+    assert problem in store.checks.hooks.check()[0]
     assert problem in refusal(store, save, store).message
     assert reranked(store, []) == ([], None)
 
 
 def test_a_config_that_cannot_be_read_stops_writes_but_not_recall(store):
     commit_by_hand(store, {"config.yaml": "hooks: [oops"})
-    assert "line" in store.gate.hooks.check()[0]
+    assert "line" in store.checks.hooks.check()[0]
     assert "config.yaml" in refusal(store, save, store).message
     assert reranked(store, []) == ([], None)
 

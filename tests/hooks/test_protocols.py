@@ -5,7 +5,7 @@ import pytest
 from store import Store
 from store.hooks.protocols import lingua
 from store.hooks.protocols.catalog import DEFAULT_MODEL, PROTOCOLS
-from tests.hooks.support import codes, configure, notes, reranked, save, trust
+from tests.hooks.support import at_point, codes, configure, notes, reranked, save, trust
 from tests.support import AGENT, OPERATOR, OTHER, approved, draft, git, refusal
 
 LONG = " ".join(f"word{number}" for number in range(200))
@@ -46,7 +46,7 @@ def rule(store, name, make=approved, **extra):
 
 def test_ace_reranks_by_approved_rules_from_the_moment_of_approval(store):
     turn_on(store, "ace")
-    assert store.gate.hooks.trust_request() is None
+    assert store.checks.hooks.trust_request() is None
     records = [
         approved(store, "stale", confidence=0.9, tags=["old"]),
         approved(store, "plain", confidence=0.6),
@@ -68,7 +68,7 @@ def test_ace_reranks_by_approved_rules_from_the_moment_of_approval(store):
 def test_ace_warns_of_anti_patterns_and_terse_decisions_with_fava_trails_entry(store):
     points = ["on_startup", "on_recall", "before_save", "after_save", "after_propose", "after_supersede"]
     configure(store, {**PROTOCOLS["ace"].entry, "points": points, "config": {"telemetry_max_per_scope": 9}})
-    assert store.gate.hooks.start() == []
+    assert store.checks.hooks.start() == []
     rule(store, "Guesses.", rule_type="anti_pattern", match={"confidence_lt": 0.3, "tags_exclude": ["ok"]})
     feedback = save(store, "Do it.", source_type="decision", confidence=0.2).feedback
     assert (codes(feedback, "warnings"), codes(feedback, "advice")) == (
@@ -146,8 +146,8 @@ def test_secom_shortens_before_review_and_history_keeps_the_original(store, llml
 def test_secom_keeps_the_text(store, llmlingua, text, tags, warnings):
     turn_on(store, "secom")
     record = draft(store, text, tags=tags)
-    outcome = store.gate.hooks.before_propose(AGENT, record)
-    assert (outcome.record, codes(outcome.feedback, "warnings")) == (record, warnings)
+    hooked, feedback = at_point(store, "before_propose", record)
+    assert (hooked, codes(feedback, "warnings")) == (record, warnings)
 
 
 def test_secom_without_its_extra_says_how_to_get_it(store, monkeypatch):
@@ -155,9 +155,9 @@ def test_secom_without_its_extra_says_how_to_get_it(store, monkeypatch):
     turn_on(store, "secom")
     saved = save(store, f"```\n{LONG[:600]}\n```")
     assert codes(saved.feedback, "advice") == ["secom_structured_data_advisory"]
-    hooks = store.gate.hooks
+    hooks = store.checks.hooks
     for said in (
-        hooks.before_propose(AGENT, saved.record).feedback,
+        at_point(store, "before_propose", saved.record)[1],
         hooks.check(),
         refusal(store, hooks.warm_up_secom),
     ):
@@ -166,7 +166,7 @@ def test_secom_without_its_extra_says_how_to_get_it(store, monkeypatch):
 
 def test_the_repository_chooses_another_model_only_with_trust(store, llmlingua):
     turn_on(store, "secom", compression_engine={"model_name": "team/model"})
-    assert store.gate.hooks.warm_up_secom() == DEFAULT_MODEL
+    assert store.checks.hooks.warm_up_secom() == DEFAULT_MODEL
     trust(store)
-    store.gate.hooks.warm_up_secom()
+    store.checks.hooks.warm_up_secom()
     assert llmlingua.made[1] == ("team/model", {"trust_remote_code": False, "local_files_only": False})

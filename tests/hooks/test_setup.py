@@ -54,7 +54,7 @@ def test_setup_prints_and_with_write_makes_one_commit_once(store, cli):
 
 
 def test_setup_is_for_operators_and_keeps_uncommitted_edits(store, cli):
-    assert refusal(store, store.gate.hooks.enable, AGENT, PROTOCOLS["ace"]).code == "operator_required"
+    assert refusal(store, store.checks.enable, AGENT, PROTOCOLS["ace"]).code == "operator_required"
     (store.path / "config.yaml").write_text("trust_gate: assisted\n")
     assert "config.yaml" in cli("ace", "setup", "--write", status=1).err
     assert (store.path / "config.yaml").read_text() == "trust_gate: assisted\n"

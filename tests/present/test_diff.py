@@ -1,5 +1,4 @@
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from fava_tui.present.diff import hunks
 from store.base.text import has_hidden, visible

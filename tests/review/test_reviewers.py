@@ -167,7 +167,7 @@ def test_the_model_gets_fenced_context_and_every_field_but_the_author(store, mod
     assert not any(text in sent for text in ("99 s", AGENT.name))
 
     model.reviews(store, trust_gate_context=False)
-    proposal = store.gate.propose(AGENT, successor(store, old, "Timeout is 70 s").id)
+    proposal = store.proposals.propose(AGENT, successor(store, old, "Timeout is 70 s").id)
     assert ("30 s" in model.last_message, len(proposal.egress["data_sent"])) == (False, 3)
 
 
@@ -222,7 +222,7 @@ def test_the_trail_beats_the_machine_which_beats_the_repository(store, model):
     set_policy(store, TRAIL, "decisions")
     assert proposed(store, "Two.").review.reviewer == "decisions:small"
     set_policy(store, TRAIL, "whatever")
-    assert "not a review policy" in store.gate.propose(AGENT, draft(store, "Three.").id).obstacle
+    assert "not a review policy" in store.proposals.propose(AGENT, draft(store, "Three.").id).obstacle
 
 
 def test_a_key_comes_only_from_the_named_variable_or_a_private_file(store, model, monkeypatch, tmp_path):
@@ -278,7 +278,7 @@ def test_a_hook_that_was_not_yet_trusted_runs_before_the_model(store, model):
     commit_by_hand(store, {"check.py": hook})
     model.reviews(store, hooks=[{"path": "check.py", "points": ["before_propose"]}])
     record = proposed(store, "Text.")
-    store.gate.trust(store.gate.untrusted())
+    store.checks.trust(store.checks.untrusted())
     assert (refusal(store, store.propose, AGENT, record.id).code, model.requests) == ("hook_rejected", [])
 
 

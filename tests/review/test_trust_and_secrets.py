@@ -133,7 +133,7 @@ async def test_a_refused_secret_is_in_no_object_index_page_log_or_request(store,
 
 def test_a_destination_from_the_repository_waits_for_trust_and_again_after_a_change(cli, store):
     commit_by_hand(store, {"config.yaml": json.dumps(ELSEWHERE)})
-    waiting = store.gate.propose(AGENT, draft(store, "One.").id)
+    waiting = store.proposals.propose(AGENT, draft(store, "One.").id)
     assert (waiting.record.state, "fava-tui trust" in waiting.obstacle) == (State.PROPOSED, True)
     assert "fava-tui trust" in cli("pending").err
     report = cli("doctor", status=1).out
@@ -146,14 +146,14 @@ def test_a_destination_from_the_repository_waits_for_trust_and_again_after_a_cha
     commit_by_hand(
         store, {"config.yaml": json.dumps(ELSEWHERE | {"trust_gate_api_key_env": "ANOTHER_UNSET_KEY"})}
     )
-    assert store.gate.propose(AGENT, draft(store, "Two.").id).obstacle
+    assert store.proposals.propose(AGENT, draft(store, "Two.").id).obstacle
 
 
 def test_a_destination_that_this_machine_chose_needs_no_trust(store):
     write_machine_settings(json.dumps(ELSEWHERE))
-    assert store.gate.untrusted() == []
+    assert store.checks.untrusted() == []
     commit_by_hand(store, {"config.yaml": "trails_dir: trails\ntrust_gate_api_key_file: ~/.ssh/id_ed25519\n"})
-    assert [trust_request.name for trust_request in store.gate.untrusted()] == ["reviewer"]
+    assert [trust_request.name for trust_request in store.checks.untrusted()] == ["reviewer"]
 
 
 def test_bootstrap_with_a_reviewer_and_doctor_makes_no_call(cli, model, tmp_path):

@@ -6,7 +6,7 @@ import httpx2
 from fava_tui.server.connections import Connections
 from store.exchange.terms import Format
 from tests.server.clients import http_server, over_http
-from tests.support import AGENT, FAVA_TUI, OPERATOR, OTHER, draft, eventually, git, refusal
+from tests.support import AGENT, FAVA_TUI, OPERATOR, OTHER, connected, draft, eventually, git, refusal
 
 START = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}}
 
@@ -93,7 +93,7 @@ def test_a_silent_session_ends_after_an_hour_and_so_do_calls_without_one(store):
     now = 0
     connections, sessions = Connections(store, lambda: now), ("busy", "silent", None)
     before = [connections.of(AGENT, each) for each in sessions]
-    store.memory.sessions.saved(before[1].session, AGENT, draft(store, "Saved."))
+    store.memory.sessions.saved(connected(store, session=before[1].session), draft(store, "Saved."))
     now = 3000
     for each in ("busy", None):
         connections.of(AGENT, each)

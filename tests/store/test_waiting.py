@@ -13,14 +13,15 @@ from store import Query, Store
 from store.git import pauses, staging, writer
 from store.index import database
 from tests.server.clients import over_stdio
-from tests.support import AGENT, OPERATOR, approved, assert_clean, draft, eventually, git, recalled
+from tests.support import AGENT, OPERATOR, approved, assert_clean, connected, draft, eventually, git, recalled
 
 # Repeals a record and reads, and stops itself just after the call that is named.
 STOPS = """
 import signal, sys, threading
-from store import Actor, Query, Store
+from store import Actor, Caller, Query, Store
 from store.git import staging, writer
-from store.index import record_index, usage
+from store.index import record_index
+from store.usage import log as usage
 path, record, call = sys.argv[1:]
 staging._QUICK_BYTES = 0
 store, operator = Store.open(path), Actor("operator", operator=True)
@@ -36,7 +37,7 @@ setattr(owner, name, stopping)
 store.repeal(operator, record, reason="Wrong.")
 for thread in threading.enumerate()[1:]:
     thread.daemon or thread.join()
-store.gate.recall(operator, Query(), store.start_session(operator))
+store.recall(Caller(operator.name, connection=store.start_session(operator)), Query())
 store.close()
 """
 STEADY = """
@@ -76,7 +77,7 @@ def test_reads_answer_rightly_beside_a_stopped_writer(store, cli, caplog, call):
     approved(store, "Kept.")
     with stopped_after(call, store, approved(store, "Repealed.")):
         with Store.open(store.path) as reader:
-            found, _ = reader.gate.recall(AGENT, Query(), reader.start_session(AGENT))
+            found = reader.recall(connected(reader), Query())
             assert [each.content for each in found.records] == ["Kept."]
         assert "Repealed" not in cli("search", "repealed").out
         cli("doctor")
@@ -123,7 +124,7 @@ def test_reads_are_logged_once_the_usage_log_is_free(store):
     approved(store, "Text.")
     with closing(sqlite3.connect(usage.path)) as holder:
         holder.execute("BEGIN IMMEDIATE")
-        store.gate.recall(AGENT, Query(), session)
+        store.recall(connected(store, session=session), Query())
     with usage.transaction() as db:
         assert db.execute("SELECT count(*) FROM served").fetchone() == (1,)
 

@@ -9,12 +9,12 @@ from store.federation.conflicts import Conflict
 
 def sync(call: Call) -> Result:
     try:
-        synced = call.store.sync.sync(call.actor)
+        synced = call.store.sync.sync(call.caller)
     except UnavailableError as error:
         if error.code == "not_configured":
             return {"status": "not_configured", "message": error.message}
         raise
-    found = call.store.conflicts.open() if call.actor.operator else []
+    found = call.store.conflicts.open() if call.caller.operator else []
     return {
         "message": str(synced),
         **synced._asdict(),

@@ -1,12 +1,14 @@
 """What the memory tools share: who is calling, and how a record is put to them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
 from fava_tui.server import schema
 from fava_tui.server.toolkit import Call, Result, Tool
-from store import Actor, Record
+from store import Record
+from store.base.actors import Caller
 from store.serving import labels
 
 TEXT = "text"
@@ -15,9 +17,9 @@ IN_TRAIL = {"trail_name": schema.text("Default: this project's.")}
 memory_tool = partial(Tool, family="memory", prose=TEXT)
 
 
-def agent(call: Call) -> Actor:
+def agent(call: Call) -> Caller:
     """The caller without an operator's powers, so that these tools reach nobody else's pending text."""
-    return Actor(call.actor.name)
+    return replace(call.caller, operator=False)
 
 
 def trail_to_read(call: Call) -> str:
@@ -30,6 +32,7 @@ def facts(record: Record, now: datetime) -> Result:
         "type": labels.type_of(record),
         "state": record.state.value,
         "binds": labels.binds(record, now),
+        **({"contested": True} if record.contested else {}),
     }
 
 

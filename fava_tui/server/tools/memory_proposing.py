@@ -7,33 +7,31 @@ from typing import Any
 from fava_tui.server import results
 from fava_tui.server.toolkit import Call, Result
 from fava_tui.server.tools.memory_common import agent, told
-from store import Details, Record, State, StoreError
+from store import Details, Record, State
 from store.base.text import one_line
 from store.records.binding import Binding, Kind
 from store.records.record import SourceType
 from store.rules import intake
-from store.serving import labels, scope
+from store.serving import labels
 
 
 def propose(call: Call, kind: Kind) -> Result:
     store, details = call.store, _details(call, kind)
-    trail = store.memory.trail(call.get("trail_name"))
-    saved = store.save(agent(call), trail, call["content"], details, label=call.connection.label)
-    try:
-        record, _, obstacle, feedback = store.gate.propose(agent(call), saved.record.id)
-    except StoreError as error:
-        error.next_step += f" It is kept as {saved.record.id}, which binds nobody."
-        raise
-    is_new = saved.is_new or saved.record.state is State.DRAFT
+    trail = store.memory.trail(call.get("trail_name"), call.caller.project)
+    record, before, _, obstacle = store.proposals.save_and_propose(
+        agent(call), trail, call["content"], details
+    )
+    on_save, on_propose = map(call.caller.remarks.from_hooks, ("save", "propose"))
+    is_new = before is None or before.state is State.DRAFT
     if is_new:
-        store.memory.sessions.saved(call.connection.session, agent(call), record)
+        store.memory.sessions.saved(agent(call), record)
         sentences = [f"Saved {kind} {record.id} in {record.trail}."]
     else:
         sentences = [*_already_there(record, details.binding)]
     sentences += [*_fate(record, store.memory.now), *filter(None, [obstacle])]
-    sentences += _from_hooks(saved.feedback, feedback)
+    sentences += _from_hooks(on_save, on_propose)
     result = told(call, record, "saved" if is_new else "duplicate", " ".join(sentences))
-    return result | results.feedback(saved.feedback) | ({"propose_feedback": feedback} if feedback else {})
+    return result | results.feedback(on_save) | ({"propose_feedback": on_propose} if on_propose else {})
 
 
 def _details(call: Call, kind: Kind) -> Details:
@@ -44,7 +42,7 @@ def _details(call: Call, kind: Kind) -> Details:
         evidence=call.get("evidence", ()),
         binding=Binding(
             kind=kind,
-            files=scope.checked_globs(call.get("file_paths", ())),
+            files=tuple(call.get("file_paths", ())),
             topic_key=call.get("topic_key"),
             expires_at=intake.expiry(call.get("expires_at")),
             forbid=tuple(call.get("forbid", ())),

@@ -23,7 +23,6 @@ def memory_pack(call: Call) -> Result:
         call.get("task", ""),
         call.get("budget_tokens", DEFAULT_BUDGET),
         include_notes=call.get("include_notes", True),
-        session=call.connection.session,
     )
     return {
         TEXT: pack.text,
@@ -45,7 +44,6 @@ def memory_recall(call: Call) -> Result:
         call["query"],
         call.get("limit", DEFAULT_LIMIT),
         of_type=call.get("type"),
-        session=call.connection.session,
     )
     opening = f"Found {len(found)}. memory_get reads one in full." if found else "Found 0. Try other words."
     return {
@@ -62,7 +60,6 @@ def memory_context(call: Call) -> Result:
         trail_to_read(call),
         call["file_paths"],
         call.get("limit", DEFAULT_LIMIT),
-        session=call.connection.session,
     )
     waiting = f"-- {counted(len(found.proposal_ids), 'proposal')} of yours, not binding"
     lines = (

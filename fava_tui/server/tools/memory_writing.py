@@ -5,7 +5,7 @@ from fava_tui.server.toolkit import Call, Effect, Result
 from fava_tui.server.tools import memory_common as common
 from fava_tui.server.tools.memory_common import IN_TRAIL, TEXT, TEXTS, agent, memory_tool, told
 from fava_tui.server.tools.memory_proposing import propose
-from store import InvalidInputError, State
+from store import Actor, InvalidInputError, State
 from store.serving import labels
 from store.writing.notes import NoteFields
 
@@ -39,7 +39,7 @@ def memory_update(call: Call) -> Result:
         files=call.get("file_paths"),
         confidence=call.get("confidence"),
     )
-    note = call.store.memory.update_note(agent(call), call["id"], fields, label=call.connection.label)
+    note = call.store.memory.update_note(agent(call), call["id"], fields)
     return told(call, note, "updated", f"Updated note {note.id}.")
 
 
@@ -47,9 +47,9 @@ def memory_forget(call: Call) -> Result:
     memory = call.store.memory
     if not call.get("id"):
         return _candidates(call)
-    record = memory.get(agent(call), call["id"])
+    record = memory.get(Actor(call.caller.name), call["id"])
     if record.state is State.NOTE:
-        memory.delete_note(agent(call), record.id, label=call.connection.label)
+        memory.delete_note(agent(call), record.id)
         return told(call, record, "deleted", f"Deleted note {record.id}. The store's Git history keeps it.")
     record = call.store.request_repeal(agent(call), record.id, call.get("reason"))
     if record.state.pending:
@@ -79,12 +79,11 @@ def _save_note(call: Call, tags: list[str] | None) -> Result:
     memory = call.store.memory
     note, is_new = memory.save_note(
         agent(call),
-        memory.trail(call.get("trail_name")),
+        memory.trail(call.get("trail_name"), call.caller.project),
         NoteFields(content=call["content"], tags=tags, files=call.get("file_paths")),
         topic_key=call.get("topic_key"),
-        label=call.connection.label,
     )
-    memory.sessions.saved(call.connection.session, agent(call), note)
+    memory.sessions.saved(agent(call), note)
     outcome = "saved" if is_new else "updated"
     message = f"{outcome.capitalize()} note {note.id} in {note.trail}. It is unreviewed and binds nobody."
     return told(call, note, outcome, message)

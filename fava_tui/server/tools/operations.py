@@ -36,7 +36,7 @@ def diff(call: Call) -> Result:
 def forget(call: Call) -> Result:
     history = call.store.history
     operation = history.undo(
-        call.actor, call.get("revision") or history.last_in_trail(call["trail_name"]).commit
+        call.caller, call.get("revision") or history.last_in_trail(call["trail_name"]).commit
     )
     return {"message": f"Undid {operation.short_commit} ({operation.subject}) with a new commit."}
 
@@ -47,7 +47,7 @@ def rollback(call: Call) -> Result:
             "op_id is required.", "Choose one of these operations.", code="op_id_required"
         )
         return results.refusal(missing) | {"operations": list(map(_listed, call.store.history.log(limit=10)))}
-    operation = call.store.history.rollback(call.actor, call["op_id"])
+    operation = call.store.history.rollback(call.caller, call["op_id"])
     return {"message": f"All records are as they were after {operation.short_commit}. A new commit says so."}
 
 

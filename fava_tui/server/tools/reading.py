@@ -40,13 +40,12 @@ def recall(call: Call) -> Result:
         limit=call.get("limit", 20),
         offset=_offset(call.get("cursor")),
     )
-    found, feedback = call.store.gate.recall(call.actor, query, call.connection.session)
-    contested = call.store.conflicts.contested()
+    found = call.store.recall(call.caller, query)
     result: Result = {
         "count": len(found.records),
         "total": found.total,
-        "thoughts": _with_content(found.records, contested),
-        **results.feedback(feedback),
+        "thoughts": _with_content(found.records),
+        **results.feedback(call.caller.remarks.from_hooks()),
         "filters": {
             "mode": query.mode,
             "statuses": list(query.statuses),
@@ -59,7 +58,7 @@ def recall(call: Call) -> Result:
     if found.next_offset is not None:
         result["cursor"] = str(found.next_offset)
     if found.suggestions:
-        result["suggestions"] = _with_content(found.suggestions, contested)
+        result["suggestions"] = _with_content(found.suggestions)
         result["message"] = "No record has all the words. Those under `suggestions` come closest."
     if found.notice:
         result["warning"] = found.notice
@@ -69,10 +68,8 @@ def recall(call: Call) -> Result:
 
 
 def get_thought(call: Call) -> Result:
-    record = call.store.get(call.actor, call["thought_id"], _view(call))
-    result: Result = {
-        "thought": {**results.located(record, call.store.conflicts.contested()), "content": record.content}
-    }
+    record = call.store.get(call.caller, call["thought_id"], _view(call))
+    result: Result = {"thought": {**results.located(record), "content": record.content}}
     if record.status in (Status.REJECTED, Status.ERROR) and record.review:
         result["message"] = f"State: {record.state}. Reason: {record.review.reasoning}"
     return result
@@ -104,7 +101,7 @@ def _offset(cursor: str | None) -> int:
     return int(cursor or 0)
 
 
-def _with_content(records: list[Record], contested: set[str]) -> list[Result]:
+def _with_content(records: list[Record]) -> list[Result]:
     room = _CONTENT_BUDGET_BYTES
     thoughts = []
     for record in records:
@@ -112,8 +109,7 @@ def _with_content(records: list[Record], contested: set[str]) -> list[Result]:
         fits = size <= room
         room -= size * fits
         thoughts.append(
-            results.located(record, contested)
-            | ({"content": record.content} if fits else {"content_omitted": True})
+            results.located(record) | ({"content": record.content} if fits else {"content_omitted": True})
         )
     return thoughts
 

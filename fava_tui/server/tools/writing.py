@@ -54,22 +54,20 @@ def learn_preference(call: Call) -> Result:
 
 
 def update_thought(call: Call) -> Result:
-    saved = call.store.update(call.actor, _target(call).id, call["content"], label=call.connection.label)
+    saved = call.store.update(call.caller, _target(call).id, call["content"])
     message = f"Updated. {_next_step(saved.record)}"
     return {"thought": results.summary(saved.record), "message": message, **results.feedback(saved.feedback)}
 
 
 def propose_truth(call: Call) -> Result:
     grounds = Grounds() if call.get("approval") == "human" else None
-    record, egress, obstacle, feedback = call.store.gate.propose(
-        call.actor, _target(call).id, approve=grounds
-    )
+    record, _, egress, obstacle = call.store.proposals.propose(call.caller, _target(call).id, approve=grounds)
     first, call.connection.told_of_egress = not call.connection.told_of_egress, True
     result = {
         "thought": results.summary(record),
         "message": " ".join(filter(None, (_next_step(record), obstacle))),
         "trust_gate_egress": {**egress, "first_in_process": first},
-        **results.feedback(feedback),
+        **results.feedback(call.caller.remarks.from_hooks()),
     }
     if (review := record.review) and not review.by_person and not obstacle:
         result["trust_gate"] = {
@@ -130,9 +128,7 @@ def _metadata(call: Call) -> dict[str, Any]:
 
 
 def _save(call: Call, details: Details) -> Result:
-    saved = call.store.save(
-        call.actor, call["trail_name"], call["content"], details, label=call.connection.label
-    )
+    saved = call.store.save(call.caller, call["trail_name"], call["content"], details)
     result = {"thought": results.summary(saved.record), **_outcome(saved)}
     if "/" not in saved.record.trail:
         result["warning"] = "This is a top-level trail. One such as team/project keeps topics apart."
@@ -141,7 +137,7 @@ def _save(call: Call, details: Details) -> Result:
 
 def _supersede(call: Call, target: Record, trail: str | None) -> tuple[Result, Record]:
     saved = call.store.supersede(
-        call.actor,
+        call.caller,
         target.id,
         Amendment(
             content=call["content"],
@@ -151,7 +147,6 @@ def _supersede(call: Call, target: Record, trail: str | None) -> tuple[Result, R
         ),
         call["reason"],
         trail=trail,
-        label=call.connection.label,
     )
     result = {"new_thought": results.summary(saved.record), "supersedes_thought_id": target.id}
     return result | {"reason": saved.record.reason, **_outcome(saved)}, saved.record

@@ -5,8 +5,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding as Key
-from textual.binding import BindingType
+from textual.binding import Binding as Key, BindingType
 from textual.containers import Horizontal
 from textual.widgets import Input, Label
 

@@ -23,7 +23,7 @@ from store.records.excerpt import Excerpt
 from store.rules.transitions import Step, why_not
 
 if TYPE_CHECKING:
-    from store.review.gate import Proposal
+    from store.review.proposals import Proposal
 
 T = TypeVar("T")
 Approval = Callable[[Grounds], list[Record]]
@@ -160,7 +160,7 @@ class DecidingView(RecordView[Row]):
 
     async def do_edit_binding(self) -> None:
         shown, session = self._subject, self.session
-        record = await asyncio.to_thread(session.live.desk.load, shown)
+        record = await asyncio.to_thread(session.live.review.load, shown)
         update = partial(session.live.update, session.actor, shown.id)
         await self.app.push_screen(BindingDialog(record, update, lambda _: self.reveal_change(shown)))
 
@@ -174,7 +174,7 @@ class DecidingView(RecordView[Row]):
             self.host.store_changed()
 
         self.host.say(f"Asking the model about {shown.short_id}...")
-        self.run_slow(partial(session.live.gate.propose, session.actor, shown.id, again=True), reviewed)
+        self.run_slow(partial(session.live.proposals.propose, session.actor, shown.id, again=True), reviewed)
 
     def do_promote(self) -> None:
         def promoted(proposal: Record) -> None:
@@ -259,7 +259,7 @@ class DecidingView(RecordView[Row]):
         self, title: str, job: Callable[[Edited], list[Record]], verb: str, *, successor: bool
     ) -> EditorDialog:
         shown = self._subject
-        record = await asyncio.to_thread(self.session.live.desk.load, shown)
+        record = await asyncio.to_thread(self.session.live.review.load, shown)
         editor = EditorDialog(
             f"{title} {shown.short_id}", record, job, partial(self._done, [shown], verb), successor=successor
         )

@@ -119,6 +119,6 @@ def _health_rows(store: Store) -> list[HealthRow]:
 def _records_page(store: Store, row: HealthRow) -> Page:
     page: Page = [notice(line(row.summary))]
     for record_id in row.record_ids[:_MOST_RECORDS_SHOWN]:
-        record = records.record_page(store.desk.case(record_id, neighbours=False), compare=False)
+        record = records.record_page(store.review.case(record_id, neighbours=False), compare=False)
         page += ["", line(record_id, "code"), *record, *health.chain_page(store.attribution.chain(record_id))]
     return page

@@ -49,7 +49,7 @@ class LineageView(DecidingView[GraphRow]):
         store, root = self.session.store, self._root
 
         def read() -> tuple[Lineage | None, list[GraphRow]]:
-            newest = store.desk.search("", limit=1).excerpts if root is None else []
+            newest = store.review.search("", limit=1).excerpts if root is None else []
             try:
                 graph = store.lineage(root or newest[0].id) if root or newest else None
             except NotFoundError:

@@ -55,7 +55,8 @@ class QueueView(DecidingView[QueueRow]):
 
     def load(self) -> None:
         self.fetch_rows(
-            partial(self.session.store.desk.queue, self.filter_text), partial(self._arrived, self.filter_text)
+            partial(self.session.store.review.queue, self.filter_text),
+            partial(self._arrived, self.filter_text),
         )
 
     def page(self, case: Case) -> Page:
@@ -258,7 +259,7 @@ class QueueView(DecidingView[QueueRow]):
     async def _has_neighbours(self) -> bool:
         """Return whether the draft has similar records, looking for them now if that is not yet done."""
         if self.shown and not (self.case and self.case.neighbours):
-            self.case = await asyncio.to_thread(self.session.store.desk.case, self.shown)
+            self.case = await asyncio.to_thread(self.session.store.review.case, self.shown)
         if not (found := bool(self.shown and self.case and self.case.neighbours)):
             self.host.say("No approved record is like this draft.", "caution")
         return found

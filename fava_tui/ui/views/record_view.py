@@ -97,7 +97,7 @@ class RecordView(View[Row]):
 
     def reveal_change(self, seen: Excerpt) -> None:
         """Put the present text of a record on the screen, with how it differs from what was read."""
-        desk = self.session.store.desk
+        desk = self.session.store.review
 
         def reveal(found: tuple[Record, Excerpt]) -> None:
             self.show_record(found[1], read_before=found[0] if found[0].digest != found[1].digest else None)
@@ -170,7 +170,7 @@ class RecordView(View[Row]):
         shown, store = self.shown, self.session.store
 
         def read(excerpt: Excerpt, neighbours: bool) -> tuple[Case, Page]:
-            case = store.desk.case(excerpt, neighbours=neighbours)
+            case = store.review.case(excerpt, neighbours=neighbours)
             return case, _chain_page(store, case.record) if case.record.was_approved else []
 
         def arrived(found: tuple[Case, Page], keep_place: bool = keep_place) -> None:

@@ -145,7 +145,7 @@ class TrailsView(DecidingView[Excerpt]):
     def _load_records(self) -> None:
         states = [State.APPROVED] if self._current_only else []
         search = partial(
-            self.session.store.desk.search,
+            self.session.store.review.search,
             self.filter_text,
             limit=self._limit,
             trail=self._trail,

@@ -1,18 +1,21 @@
 """The note that an agent's connection leaves behind, if it saved anything."""
 
 import logging
+from datetime import datetime
 from typing import NamedTuple
 
-from store.base.actors import Actor
+from store.base.actors import Actor, Caller
 from store.base.text import counted
-from store.engine import Engine
 from store.errors import StoreError
 from store.records.record import Record
+from store.rules.permissions import Permission
 from store.serving import labels
 from store.usage import sessions as usage_sessions
+from store.usage.log import UsageLog
 from store.writing import notes
 from store.writing.notes import NoteFields
-from store.writing.transaction import transact
+from store.writing.pipeline import WritePipeline
+from store.writing.transaction import Transaction
 
 log = logging.getLogger(__name__)
 
@@ -27,13 +30,15 @@ class _Saves(NamedTuple):
 
 
 class SessionNotes:
-    def __init__(self, engine: Engine) -> None:
-        self._engine = engine
+    def __init__(self, usage: UsageLog, writes: WritePipeline) -> None:
+        self._usage = usage
+        self._writes = writes
         self._open: dict[str, _Saves] = {}
 
-    def saved(self, session: str, actor: Actor, record: Record) -> None:
-        saves = self._open.setdefault(session, _Saves(actor, record.trail, {}))
-        saves.types_by_id[record.id] = labels.type_of(record)
+    def saved(self, caller: Caller, record: Record) -> None:
+        if caller.connection:
+            saves = self._open.setdefault(caller.connection, _Saves(Actor(caller.name), record.trail, {}))
+            saves.types_by_id[record.id] = labels.type_of(record)
 
     def end(self, session: str) -> None:
         """The note gives ids and no text, since notes may be shared and proposals are not."""
@@ -41,16 +46,18 @@ class SessionNotes:
             return
         actor, trail, saved = self._open.pop(session)
         named = [f"{kind} {record_id}" for record_id, kind in saved.items()]
+
+        def rule(work: Transaction) -> None:
+            text = f"{self._summary(session, work.now)}\n{labels.listed('Saved', named, _MOST_NAMED)}"
+            notes.save(work, trail, NoteFields(content=text, tags=["session"]), None)
+
         try:
-            text = f"{self._summary(session)}\n{labels.listed('Saved', named, _MOST_NAMED)}"
-            fields = NoteFields(content=text, tags=["session"])
-            transact(self._engine, actor, lambda work: notes.save(work, trail, fields, None))
+            self._writes.write(actor, Permission.AUTHOR, rule)
         except StoreError as error:
             log.warning("No session note was written: %s", error)
 
-    def _summary(self, session: str) -> str:
-        usage, now = self._engine.usage, self._engine.clock()
-        started = usage_sessions.start_of(usage, session) or now
+    def _summary(self, session: str, now: datetime) -> str:
+        started = usage_sessions.start_of(self._usage, session) or now
         minutes = counted(round((now - started).total_seconds() / 60), "minute")
-        recalls = counted(usage_sessions.searches_in(usage, session), "recall")
+        recalls = counted(usage_sessions.searches_in(self._usage, session), "recall")
         return f"Session from {started:%Y-%m-%d %H:%M} UTC: {minutes}, {recalls}."

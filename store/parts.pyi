@@ -1,0 +1,13 @@
+from .attribution.service import Attribution as Attribution
+from .exchange.service import Exchange as Exchange
+from .federation.conflicts import Conflicts as Conflicts
+from .federation.sync import Sync as Sync
+from .health.service import Health as Health
+from .hooks.pipeline import Hooks as Hooks
+from .memory import Memory as Memory
+from .review.checks import AutomaticChecks as AutomaticChecks
+from .review.proposals import Proposals as Proposals
+from .serving.pipeline import ReadPipeline as ReadPipeline
+from .writing.pipeline import WritePipeline as WritePipeline
+from .writing.tidy import Tidy as Tidy
+from .writing.undo import UndoableHistory as UndoableHistory

@@ -1,0 +1,101 @@
+"""Every read that serves records: visibility, expiry, hooks, marks, the budget, and the usage log."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Generic, NamedTuple, TypeVar
+
+from store.base.actors import Actor, Caller
+from store.engine import Engine
+from store.hooks.pipeline import Hooks
+from store.index import disagreements
+from store.index.pack_candidates import Candidate
+from store.index.snapshot import Snapshot
+from store.records.record import Record
+from store.rules import visibility
+from store.rules.query import Query
+from store.rules.visibility import View, Visibility
+from store.usage.log import Served
+
+T = TypeVar("T")
+# A pack ranks many candidates and reads few of them, so a hit need not be a whole record.
+Hit = TypeVar("Hit", Record, Candidate)
+Load = Callable[[Hit], Record]
+
+
+class Visible(NamedTuple):
+    """The part of the store that one read may search."""
+
+    snapshot: Snapshot
+    grants: Visibility
+    # What has expired by this time is left out.
+    expired_by: datetime | None
+
+
+class Answer(NamedTuple, Generic[T]):
+    result: T
+    served: Sequence[Served]
+    request: Mapping[str, object]
+
+
+class Found(NamedTuple, Generic[Hit, T]):
+    """Hits, best first, and how to fit those that hooks let through into the caller's limit or budget."""
+
+    hits: list[Hit]
+    answer: Callable[[list[Hit], Load[Hit]], Answer[T]]
+
+
+class Read(NamedTuple, Generic[Hit, T]):
+    via: str
+    view: View
+    find: Callable[[Visible], Found[Hit, T]]
+    # What the `on_recall` hooks are told was asked. Without it they do not run.
+    query: Query | None = None
+
+
+class ReadPipeline:
+    def __init__(self, engine: Engine, hooks: Hooks) -> None:
+        self._engine = engine
+        self._hooks = hooks
+        self._contested: tuple[object, set[str]] = (None, set())
+
+    def serve(self, actor: Actor, read: Read[Hit, T]) -> T:
+        engine, caller = self._engine, Caller.of(actor)
+        grants, now = self.grants(caller, read.view), engine.clock()
+
+        def find(snapshot: Snapshot) -> tuple[Found[Hit, T], set[str]]:
+            visible = Visible(snapshot, grants, None if read.view.expired else now)
+            return read.find(visible), self._contested_in(snapshot)
+
+        (hits, answer), contested = engine.read(find)
+
+        def load(hit: Hit) -> Record:
+            record = hit if isinstance(hit, Record) else engine.loader.reread(hit.path, hit.blob)
+            return replace(record, contested=True) if record.id in contested else record
+
+        if read.query and self._hooks.are_configured():
+            by_id = {hit.id: hit for hit in reversed(hits)}
+            hits = [
+                by_id[each.id] for each in self._hooks.on_recall(caller, read.query, list(map(load, hits)))
+            ]
+        result, items, request = answer(hits, load)
+        if caller.connection:
+            engine.usage.served(caller.connection, read.via, items, request, now)
+        return result
+
+    def grants(self, actor: Actor, view: View) -> Visibility:
+        return visibility.in_view(
+            actor, view, shares_notes=view.notes and self._engine.settings().shares_notes
+        )
+
+    def _contested_in(self, snapshot: Snapshot) -> set[str]:
+        version, ids = self._contested
+        if version != snapshot.version:
+            ids = disagreements.contested(snapshot)
+            self._contested = (snapshot.version, ids)
+        return ids
+
+
+def served(records: Sequence[Record], form: str = "full") -> list[Served]:
+    """Reading one's own proposal is not being served a decision, should it be approved later."""
+    return [Served(record.id, form) for record in records if not record.state.pending]
