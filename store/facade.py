@@ -40,7 +40,7 @@ from store.writing.verdicts import Grounds, Seen
 
 if TYPE_CHECKING:
     from store.federation.purge_plan import PurgePlan
-    from store.health.doctor import Check
+    from store.health.doctor import Diagnosis
     from store.review.setup import ReviewerChoice
 
 T = TypeVar("T")
@@ -221,7 +221,7 @@ class Store:
         name = name or location.default_operator_name(self._engine.repository)
         return Actor(name, operator=True, via=agent_of_this_shell())
 
-    def examine(self) -> "list[Check]":
+    def examine(self) -> "list[Diagnosis]":
         from store.health.doctor import examine
 
         return list(examine(self._engine, self.checks, self.sync, self.conflicts))

@@ -19,7 +19,7 @@ from store.rules.visibility import EVERYTHING
 from store.settings.values import Settings
 
 
-class Check(NamedTuple):
+class Diagnosis(NamedTuple):
     subject: str
     sound: bool
     finding: str
@@ -28,7 +28,7 @@ class Check(NamedTuple):
 Findings = Iterable[tuple[bool, str]]
 
 
-def examine(engine: Engine, checks: AutomaticChecks, sync: Sync, conflicts: Conflicts) -> Iterator[Check]:
+def examine(engine: Engine, checks: AutomaticChecks, sync: Sync, conflicts: Conflicts) -> Iterator[Diagnosis]:
     settings = engine.settings()
     subjects: dict[str, Callable[[], Findings]] = {
         "store": lambda: _store(engine),
@@ -50,11 +50,11 @@ def examine(engine: Engine, checks: AutomaticChecks, sync: Sync, conflicts: Conf
         try:
             for sound, finding in findings():
                 said.add(finding)
-                yield Check(subject, sound, finding)
+                yield Diagnosis(subject, sound, finding)
         except StoreError as error:
             if str(error) not in said:
                 said.add(str(error))
-                yield Check(subject, False, str(error))
+                yield Diagnosis(subject, False, str(error))
 
 
 def _store(engine: Engine) -> Findings:

@@ -100,7 +100,7 @@ def actions_in(answer: object) -> list[Action]:
 
 
 def _as_ours(given: object) -> Action:
-    """By name, because where FAVA Trails is installed a hook may be holding its classes."""
+    """Converts by class name, because a hook may return the classes of an installed FAVA Trails."""
     for ancestor in type(given).__mro__:
         if kind := _BY_NAME.get(ancestor.__name__):
             action: Action = kind(**{each.name: getattr(given, each.name) for each in fields(kind)})

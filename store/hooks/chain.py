@@ -38,7 +38,7 @@ class _State(NamedTuple):
     ended_by: Reject | Redirect | None = None
 
 
-class Chain:
+class HookChain:
     def __init__(self, engine: Engine, actor: Actor, hooks: Sequence[Hook], *, verdict: bool) -> None:
         """A `verdict` is an operator's, which no hook stops by failing."""
         self._verdict = verdict
@@ -108,7 +108,7 @@ class Chain:
             "lifecycle_point": point.value,
             "actor": self._actor.name or "",
             "request_id": self._request_id,
-            "context": TrailContext(self._engine, self._actor, trail),
+            "context": TrailContext(self._engine.records, self._engine.clock, self._actor, trail),
         }
 
     def _run(

@@ -7,19 +7,19 @@ from dataclasses import asdict, dataclass
 from typing import NamedTuple
 
 from store.base.text import counted, quoted
-from store.engine import Engine
 from store.errors import InvalidInputError
-from store.git.repository import Blob
-from store.hooks.entries import UNTRUSTED, Entry, HookError, read_entries
+from store.git.repository import Blob, Repository
+from store.hooks.entries import UNTRUSTED, HookEntry, HookError, read_entries
 from store.hooks.guarding import RecallGuards, guards_recall, with_recall
 from store.hooks.sources import Sources, sources_of
+from store.records.layout import Layout
 from store.settings.config import CONFIG_FILE
-from store.settings.trust import TrustRequest
+from store.settings.trust import Trust, TrustRequest
 from store.settings.values import Settings
 
 
-class Member(NamedTuple):
-    entry: Entry
+class HookSpec(NamedTuple):
+    entry: HookEntry
     sources: Sources
 
     @property
@@ -43,24 +43,26 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class HookConfig:
-    """`trusted` and `untrusted` are what runs with and without `power`, by fingerprint and in order."""
+    """`trusted` holds the hooks that run once trust is granted, and `untrusted` those that run until then."""
 
     commit: str
     config: Blob | None
-    entries: list[Entry]
-    trusted: dict[str, Member]
-    untrusted: dict[str, Member]
+    entries: list[HookEntry]
+    trusted: dict[str, HookSpec]
+    untrusted: dict[str, HookSpec]
     trust_request: TrustRequest | None
 
 
-def configured_at(engine: Engine, commit: str, earlier: HookConfig | None) -> HookConfig:
-    config = engine.repository.blob_at(commit, CONFIG_FILE)
-    entries = earlier.entries if earlier and earlier.config == config else _entries(engine, commit)
-    members = [_member(engine, commit, entry) for entry in entries]
-    trust_request = _trust_request([each for each in members if each.entry.needs_trust])
-    recall_guards = _recall_guards(engine, members, trust_request)
+def configured_at(
+    repository: Repository, layout: Layout, trust: Trust, commit: str, earlier: HookConfig | None
+) -> HookConfig:
+    config = repository.blob_at(commit, CONFIG_FILE)
+    entries = earlier.entries if earlier and earlier.config == config else _entries(repository, commit)
+    hooks = [_with_sources(repository, layout, commit, entry) for entry in entries]
+    trust_request = _trust_request([each for each in hooks if each.entry.needs_trust])
+    recall_guards = _recall_guards(repository, trust, hooks, trust_request)
 
-    def by_fingerprint(running: Iterable[Member]) -> dict[str, Member]:
+    def by_fingerprint(running: Iterable[HookSpec]) -> dict[str, HookSpec]:
         widened = (
             each._replace(entry=with_recall(each.entry))
             if each.entry.problem and each.entry.name in recall_guards
@@ -69,51 +71,53 @@ def configured_at(engine: Engine, commit: str, earlier: HookConfig | None) -> Ho
         )
         return {each.fingerprint: each for each in widened}
 
-    untrusted = (Member(entry, {}) for each in members if (entry := _while_untrusted(each.entry)))
+    untrusted = (HookSpec(entry, {}) for each in hooks if (entry := _while_untrusted(each.entry)))
     return HookConfig(
-        commit, config, entries, by_fingerprint(members), by_fingerprint(untrusted), trust_request
+        commit, config, entries, by_fingerprint(hooks), by_fingerprint(untrusted), trust_request
     )
 
 
-def _while_untrusted(entry: Entry) -> Entry | None:
+def _while_untrusted(entry: HookEntry) -> HookEntry | None:
     """A closed hook that may not run, or not as it was set up, refuses what it guards."""
     return entry.failing(UNTRUSTED) if entry.closed and entry.needs_trust else entry.without_trust()
 
 
-def _recall_guards(engine: Engine, members: list[Member], trust_request: TrustRequest | None) -> set[str]:
+def _recall_guards(
+    repository: Repository, trust: Trust, hooks: list[HookSpec], request: TrustRequest | None
+) -> set[str]:
     """The names of the closed entries that guard recall, or did before they were changed or broken."""
-    closed = [each for each in members if each.entry.closed]
-    now = {each.entry.name for each in closed if guards_recall(engine.repository, *each)}
-    remembered = RecallGuards(engine.repository)
-    broken = {each.entry.name for each in members if each.entry.problem}
-    if not broken and not (closed and trust_request and not engine.trust.allows(trust_request)):
+    closed = [each for each in hooks if each.entry.closed]
+    now = {each.entry.name for each in closed if guards_recall(repository, *each)}
+    remembered = RecallGuards(repository)
+    broken = {each.entry.name for each in hooks if each.entry.problem}
+    if not broken and not (closed and request and not trust.allows(request)):
         remembered.keep(now)
         return now
     before = remembered.names()
     remembered.keep(before | (now - broken))
     # An entry that cannot be read may be any of those that are gone.
-    gone = before - {each.entry.name for each in members}
+    gone = before - {each.entry.name for each in hooks}
     return now | before | (broken if gone else set())
 
 
-def _entries(engine: Engine, commit: str) -> list[Entry]:
+def _entries(repository: Repository, commit: str) -> list[HookEntry]:
     try:
-        return read_entries(Settings(engine.repository, commit).hooks)
+        return read_entries(Settings(repository, commit).hooks)
     except InvalidInputError as error:
         # There is no telling whether a closed hook was meant to guard writes.
-        return [Entry(name="list", closed=True).failing(error.message.rstrip("."))]
+        return [HookEntry(name="list", closed=True).failing(error.message.rstrip("."))]
 
 
-def _member(engine: Engine, commit: str, entry: Entry) -> Member:
+def _with_sources(repository: Repository, layout: Layout, commit: str, entry: HookEntry) -> HookSpec:
     try:
-        return Member(entry, sources_of(engine, commit, entry.path) if entry.path else {})
+        return HookSpec(entry, sources_of(repository, layout, commit, entry.path) if entry.path else {})
     except HookError as error:
-        return Member(entry.failing(str(error)), {})
+        return HookSpec(entry.failing(str(error)), {})
 
 
-def _trust_request(members: list[Member]) -> TrustRequest | None:
-    if not members:
+def _trust_request(hooks: list[HookSpec]) -> TrustRequest | None:
+    if not hooks:
         return None
-    fingerprint = hashlib.sha256(" ".join(each.fingerprint for each in members).encode()).hexdigest()
-    listed = "; ".join(each.description for each in members)
+    fingerprint = hashlib.sha256(" ".join(each.fingerprint for each in hooks).encode()).hexdigest()
+    listed = "; ".join(each.description for each in hooks)
     return TrustRequest("hooks", fingerprint, f"Run hooks with your permissions and no sandbox: {listed}.")

@@ -1,9 +1,12 @@
 """What a hook may ask about the trail. It is told no more than the caller could find out."""
 
+from collections.abc import Callable
+from datetime import datetime
+
 from store.base.actors import Actor
-from store.engine import Engine
 from store.hooks.thoughts import ThoughtRecord
 from store.index import search
+from store.index.record_index import RecordIndex
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.layout import NAMESPACES
@@ -17,8 +20,9 @@ TRAIL_CONTEXT_RECALL_LIMIT = 50
 class TrailContext:
     """The async methods are the hook API; the rest is for the built-in protocols."""
 
-    def __init__(self, engine: Engine, actor: Actor, trail: str) -> None:
-        self.engine = engine
+    def __init__(self, records: RecordIndex, clock: Callable[[], datetime], actor: Actor, trail: str) -> None:
+        self.records = records
+        self.clock = clock
         self.actor = actor
         self.trail = trail
 
@@ -29,7 +33,7 @@ class TrailContext:
 
     async def count(self, namespace: str | None = None) -> int:
         selection = Selection(reach(self.actor), [self.trail], namespace=namespace)
-        return self.engine.read(lambda snapshot: snapshot.count(selection))
+        return self.records.read(lambda snapshot: snapshot.count(selection))
 
     async def recall(
         self, query: str = "", namespace: str | None = None, limit: int = TRAIL_CONTEXT_RECALL_LIMIT
@@ -46,4 +50,4 @@ class TrailContext:
         def ask(snapshot: Snapshot) -> list[Record]:
             return list(map(snapshot.load, search.best_first(snapshot, selection, limit, 0).excerpts))
 
-        return self.engine.read(ask)
+        return self.records.read(ask)

@@ -37,7 +37,7 @@ class HookError(Exception):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Entry:
+class HookEntry:
     """Without `points`, a hook runs wherever it has a function. With a `problem`, it can only fail."""
 
     name: str
@@ -61,8 +61,8 @@ class Entry:
     def needs_trust(self) -> bool:
         return self.without_trust() != self
 
-    def without_trust(self) -> "Entry | None":
-        """What may run on any machine: a built-in, less the settings that reach outside the store."""
+    def without_trust(self) -> "HookEntry | None":
+        """The entry as it may run untrusted: only a built-in, without settings that reach outside."""
         if self.problem:
             return self
         if not (protocol := self.protocol):
@@ -79,29 +79,31 @@ class Entry:
             raise HookError(f"the environment variable {unset[0]} is not set")
         return dict(_filled(dict(self.config)))
 
-    def failing(self, problem: str) -> "Entry":
-        """An entry that names no point may be a guard, but must not take recall down with it."""
+    def failing(self, problem: str) -> "HookEntry":
+        """The entry with a problem. If it names no point, it fails the guards but not recall."""
         return replace(self, problem=problem, points=self.points or GUARDS)
 
 
-def read_entries(listed: object) -> list[Entry]:
-    """In running order. An entry that is wrong is kept, so that a closed one still refuses."""
+def read_entries(listed: object) -> list[HookEntry]:
+    """The entries in running order. A wrong one is kept, so that a closed one still refuses."""
     if not isinstance(listed, list):
-        wrong = Entry(name="list", closed=True).failing("hooks must be a list, with '- ' before each entry")
+        wrong = HookEntry(name="list", closed=True).failing(
+            "hooks must be a list, with '- ' before each entry"
+        )
         return [wrong] if listed else []
     entries = [_entry(number, fields) for number, fields in enumerate(listed, 1)]
     return sorted(entries, key=lambda entry: entry.order)
 
 
-def _entry(number: int, fields: object) -> Entry:
+def _entry(number: int, fields: object) -> HookEntry:
     if not isinstance(fields, dict):
-        entry = Entry(name=f"number {number}", closed="closed" in str(fields).lower())
+        entry = HookEntry(name=f"number {number}", closed="closed" in str(fields).lower())
         return entry.failing("it must be a mapping with module or path")
     source = fields.get("module") or fields.get("path")
     # A misspelt fail_mode was not meant to be the default.
     fail_mode = str(fields.get("fail_mode") or "open").strip().lower()
     misspelt = "fail_mode" not in fields and "closed" in (str(each).lower() for each in fields.values())
-    entry = Entry(
+    entry = HookEntry(
         name=quoted(str(source)) if source else f"number {number}",
         closed=misspelt or fail_mode != "open",
         # Stands if the points cannot be read.

@@ -22,7 +22,7 @@ class Feedback:
     advice: tuple[dict[str, Any], ...] = ()
 
     def noting(self, action: Action) -> "Feedback":
-        """With a warning, advice or annotation added. Other actions change nothing here."""
+        """This feedback with a warning, advice or annotation added. Other actions change nothing."""
         if isinstance(action, Annotate):
             return replace(self, annotations=_plain({**self.annotations, **action.values}))
         if not isinstance(action, Warn | Advise):

@@ -9,14 +9,14 @@ from functools import lru_cache
 from store.base.local_state import LocalState
 from store.errors import UnavailableError
 from store.git.repository import Repository
-from store.hooks.entries import GUARDS, RECALLS, Entry
+from store.hooks.entries import GUARDS, RECALLS, HookEntry
 from store.hooks.sources import Sources
 
 _UNNAMED_IMPORT = re.compile(rb"from\s+(?!fava_trails\b)\S+\s+import\s*\*")
 
 
-def guards_recall(repository: Repository, entry: Entry, sources: Sources) -> bool:
-    """Read from the entry, or else from the committed code. An installed module may have any function."""
+def guards_recall(repository: Repository, entry: HookEntry, sources: Sources) -> bool:
+    """Whether a hook runs on recall, by its entry or else its code. An installed module always may."""
     if entry.points:
         return not set(entry.points).isdisjoint(RECALLS)
     if not entry.path:
@@ -25,7 +25,7 @@ def guards_recall(repository: Repository, entry: Entry, sources: Sources) -> boo
     return any(_may_define_recall(repository, sources[name]) for name in own if name.endswith(".py"))
 
 
-def with_recall(entry: Entry) -> Entry:
+def with_recall(entry: HookEntry) -> HookEntry:
     return replace(entry, points=(*(entry.points or GUARDS), *RECALLS))
 
 

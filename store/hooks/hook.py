@@ -9,15 +9,19 @@ from copy import deepcopy
 from typing import Any
 
 from store.base.secrets import redacted
-from store.engine import Engine
 from store.errors import StoreError
+from store.git.repository import Repository
 from store.hooks import importer
 from store.hooks.actions import Action, StartupFail, StartupWarn, actions_in
-from store.hooks.entries import Entry, HookError, Point
+from store.hooks.entries import HookEntry, HookError, Point
 from store.hooks.events import OnStartupEvent
 from store.hooks.feedback import fit_to_send
+from store.hooks.protocols.ace import Ace
+from store.hooks.protocols.rlm import Rlm
+from store.hooks.protocols.secom import Secom
 from store.hooks.runner import Runner
 from store.hooks.sources import Sources
+from store.records.layout import Layout
 
 log = logging.getLogger(__name__)
 
@@ -28,12 +32,14 @@ SECONDS = {
     Point.ON_STARTUP: 10.0,
 }
 RETRY_SECONDS = 30.0
+BUILT_IN = {kind.name: kind for kind in (Ace, Rlm, Secom)}
 
 
 class Hook:
-    def __init__(self, engine: Engine, entry: Entry, sources: Sources) -> None:
+    def __init__(self, repository: Repository, layout: Layout, entry: HookEntry, sources: Sources) -> None:
         self.entry = entry
-        self._engine = engine
+        self._repository = repository
+        self._trails_dir = (repository.work_dir or repository.git_dir) / layout.trails_dir
         self._sources = sources
         self._runner = Runner()
         self._starting = threading.Lock()
@@ -73,7 +79,7 @@ class Hook:
             raise HookError(self.entry.problem)
         config, seconds = self.entry.filled_config(), SECONDS[Point.ON_STARTUP]
         if protocol := self.entry.protocol:
-            return protocol.create(config)
+            return BUILT_IN[protocol.name](config)
         code = self._runner.run(self._import, seconds)
         if configure := getattr(code, "configure", None):
             self._runner.run(lambda: configure(deepcopy(config)), seconds)
@@ -84,15 +90,12 @@ class Hook:
         return code
 
     def _import(self) -> object:
-        repository = self._engine.repository
         if self.entry.path:
-            return importer.import_committed(repository, self.entry.path, self._sources, self)
-        return importer.import_installed(repository, str(self.entry.module))
+            return importer.import_committed(self._repository, self.entry.path, self._sources, self)
+        return importer.import_installed(self._repository, str(self.entry.module))
 
     def _announce_start(self, code: object, config: dict[str, Any]) -> None:
-        repository = self._engine.repository
-        trails_dir = (repository.work_dir or repository.git_dir) / self._engine.layout.trails_dir
-        event = OnStartupEvent(trails_dir=trails_dir, config=config)
+        event = OnStartupEvent(trails_dir=self._trails_dir, config=config)
         for action in self._ask(code, Point.ON_STARTUP, lambda: event):
             if isinstance(action, StartupFail):
                 raise HookError(fit_to_send(action.message).rstrip(".") or "it refused to start")

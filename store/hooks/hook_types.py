@@ -1,4 +1,5 @@
 """What a hook gets when it imports `fava_trails.hook_types`."""
+# ruff: noqa: F401
 
 from store.hooks.actions import (
     Action,
@@ -28,29 +29,4 @@ from store.hooks.events import (
     OnStartupEvent,
 )
 
-__all__ = [
-    "HOOK_API_VERSION",
-    "TRAIL_CONTEXT_RECALL_LIMIT",
-    "Action",
-    "Advise",
-    "AfterProposeEvent",
-    "AfterSaveEvent",
-    "AfterSupersedeEvent",
-    "Annotate",
-    "BeforeProposeEvent",
-    "BeforeSaveEvent",
-    "HookEvent",
-    "Mutate",
-    "OnRecallEvent",
-    "OnStartupEvent",
-    "Proceed",
-    "RecallSelect",
-    "Redirect",
-    "Reject",
-    "StartupFail",
-    "StartupOk",
-    "StartupWarn",
-    "ThoughtPatch",
-    "TrailContext",
-    "Warn",
-]
+__all__ = [name for name in dir() if not name.startswith("_")]

@@ -26,19 +26,19 @@ _installing = threading.Lock()
 
 
 def import_committed(repository: Repository, path: str, sources: Sources, owner: object) -> ModuleType:
-    """The copy lasts as long as `owner`."""
+    """Imports a hook from a copy of its committed files. The copy lasts as long as `owner`."""
     _stand_in_for_fava_trails()
     scratch = tempfile.TemporaryDirectory(prefix="fava-tui-hook-")
     target = Path(scratch.name, path)
-    space = _Space(target.parent)
+    package = _HookPackage(target.parent)
     weakref.finalize(owner, scratch.cleanup)
-    weakref.finalize(owner, space.remove)
+    weakref.finalize(owner, package.remove)
     unpack(repository, sources, Path(scratch.name))
-    return space.load(target)
+    return package.load(target)
 
 
 def import_installed(repository: Repository, name: str) -> ModuleType:
-    """A process started in the store may have it on `sys.path`, and trust covers no file found that way."""
+    """Refuses a file of the store, which may be on `sys.path` but which trust does not cover."""
     _stand_in_for_fava_trails()
     spec = importlib.util.find_spec(name.partition(".")[0])
     if spec is None:
@@ -67,7 +67,7 @@ def _empty_package(name: str, folders: list[str]) -> ModuleType:
     return importlib.util.module_from_spec(spec)
 
 
-class _Space:
+class _HookPackage:
     """One hook's modules, under a package name of their own, so two hooks or versions never mix."""
 
     def __init__(self, folder: Path) -> None:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from store.base.actors import Caller
 from store.engine import Engine
 from store.errors import InvalidInputError
-from store.hooks.configured import HookConfig, Member, configured_at
+from store.hooks.configured import HookConfig, HookSpec, configured_at
 from store.hooks.entries import UNTRUSTED, HookError, Point
 from store.hooks.protocols.catalog import PROTOCOLS, Protocol
 from store.records.record import Record
@@ -16,7 +16,7 @@ from store.rules.query import Query
 from store.settings.trust import TrustRequest
 
 if TYPE_CHECKING:
-    from store.hooks.chain import Chain
+    from store.hooks.chain import HookChain
     from store.hooks.hook import Hook
 
 
@@ -79,13 +79,15 @@ class Hooks:
 
     def check(self) -> list[str]:
         """What is wrong with the `hooks` list, found without running any of the store's code."""
+        from store.hooks.hook import BUILT_IN
+
         problems = []
-        for member in self._members().values():
-            entry, problem = member.entry, member.entry.problem
+        for spec in self._specs().values():
+            entry, problem = spec.entry, spec.entry.problem
             try:
                 config = entry.filled_config()
                 if entry.protocol and not problem:
-                    problem = entry.protocol.create(config).problem()
+                    problem = BUILT_IN[entry.protocol.name](config).problem()
             except HookError as error:
                 problem = problem or str(error)
             if problem:
@@ -96,7 +98,7 @@ class Hooks:
         """Download the model that SECOM would use here, and try it. Returns its name."""
         from store.hooks.protocols.secom import Secom
 
-        entries = [each.entry for each in self._members().values()]
+        entries = [each.entry for each in self._specs().values()]
         entry = next((each for each in entries if each.protocol is PROTOCOLS["secom"]), None)
         try:
             return Secom(entry.filled_config() if entry else {}).warm_up()
@@ -106,27 +108,28 @@ class Hooks:
             ) from error
 
     @contextmanager
-    def _chain(self, point: Point, caller: Caller, *, verdict: bool = False) -> "Iterator[Chain]":
-        from store.hooks.chain import Chain
+    def _chain(self, point: Point, caller: Caller, *, verdict: bool = False) -> "Iterator[HookChain]":
+        from store.hooks.chain import HookChain
 
-        chain = Chain(self._engine, caller, self._running(), verdict=verdict)
+        chain = HookChain(self._engine, caller, self._running(), verdict=verdict)
         yield chain
         caller.remarks.feedback[point] = chain.feedback.as_dict() or {}
 
     def _running(self) -> "list[Hook]":
         """A hook whose code and settings have not changed stays loaded, and keeps its state."""
-        members = self._members()
-        if not members and not self._loaded:
+        engine, specs = self._engine, self._specs()
+        if not specs and not self._loaded:
             return []
         from store.hooks.hook import Hook
 
         with self._lock:
             self._loaded = {
-                key: self._loaded.get(key) or Hook(self._engine, *member) for key, member in members.items()
+                key: self._loaded.get(key) or Hook(engine.repository, engine.layout, *spec)
+                for key, spec in specs.items()
             }
             return list(self._loaded.values())
 
-    def _members(self) -> dict[str, Member]:
+    def _specs(self) -> dict[str, HookSpec]:
         configured = self._current()
         return configured.untrusted if self._withholds(configured) else configured.trusted
 
@@ -136,7 +139,8 @@ class Hooks:
         )
 
     def _current(self) -> HookConfig:
-        configured, tip = self._configured, self._engine.tip()
+        configured, engine, tip = self._configured, self._engine, self._engine.tip()
         if configured is None or configured.commit != tip:
-            configured = self._configured = configured_at(self._engine, tip, configured)
+            configured = configured_at(engine.repository, engine.layout, engine.trust, tip, configured)
+            self._configured = configured
         return configured

@@ -23,7 +23,7 @@ class TimedOutError(HookError):
 
 
 def in_background(work: Callable[[], T]) -> Future[T]:
-    """On a daemon thread: an executor's would keep the process from ending."""
+    """Runs `work` on a daemon thread, since an executor's thread would keep the process from ending."""
     future: Future[T] = Future()
 
     def run() -> None:

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
-from store.engine import Engine
 from store.git.repository import Repository
 from store.hooks.entries import HookError
+from store.records.layout import Layout
 
 _MOST_FILES = 1000
 _MOST_MEBIBYTES = 32
@@ -16,20 +16,19 @@ _LEFT_OUT = {".", "..", ".git", "__pycache__"}
 Sources = dict[str, str]
 
 
-def sources_of(engine: Engine, commit: str, path: str) -> Sources:
-    """The hook's folder. Of one that also holds records or `config.yaml`, only the modules and packages."""
-    repository, folder = engine.repository, PurePosixPath(path).parent
-    trails = PurePosixPath(engine.layout.trails_dir)
-    members = _members(repository, commit, folder)
+def sources_of(repository: Repository, layout: Layout, commit: str, path: str) -> Sources:
+    """The files in the hook's folder. If that also holds records or `config.yaml`, only its Python code."""
+    folder, trails = PurePosixPath(path).parent, PurePosixPath(layout.trails_dir)
+    paths = _paths_in(repository, commit, folder)
     if trails.is_relative_to(folder) or folder.is_relative_to(trails):
-        members = [
+        paths = [
             each
-            for each in members
+            for each in paths
             if not trails.is_relative_to(each)
             and (each.suffix == ".py" or repository.exists_at(commit, f"{each}/__init__.py"))
         ]
     sources: Sources = {}
-    for name, blob_id in _files(repository, commit, members):
+    for name, blob_id in _files(repository, commit, paths):
         sources[name] = blob_id
         if len(sources) > _MOST_FILES:
             raise HookError(f"its folder holds more than {_MOST_FILES:,} files")
@@ -46,15 +45,15 @@ def unpack(repository: Repository, sources: Sources, root: Path) -> None:
         (root / name).write_bytes(repository.read(blob_id))
 
 
-def _members(repository: Repository, commit: str, folder: PurePosixPath) -> list[PurePosixPath]:
+def _paths_in(repository: Repository, commit: str, folder: PurePosixPath) -> list[PurePosixPath]:
     names = repository.names_in(commit, "/".join(folder.parts))
     return [folder / name for name in names if name.lower() not in _LEFT_OUT and "/" not in name]
 
 
-def _files(repository: Repository, commit: str, members: list[PurePosixPath]) -> Iterator[tuple[str, str]]:
-    while members:
-        member = members.pop()
-        if (blob := repository.blob_at(commit, str(member))) is None:
-            members += _members(repository, commit, member)
+def _files(repository: Repository, commit: str, paths: list[PurePosixPath]) -> Iterator[tuple[str, str]]:
+    while paths:
+        path = paths.pop()
+        if (blob := repository.blob_at(commit, str(path))) is None:
+            paths += _paths_in(repository, commit, path)
         elif blob.is_file:
-            yield str(member), blob.id
+            yield str(path), blob.id

@@ -23,7 +23,7 @@ ValidationStatus = Status
 
 
 @dataclass
-class _Model:
+class _Dumpable:
     def model_dump(self, *, mode: str = "python") -> dict[str, Any]:
         """FAVA Trails' thoughts are Pydantic models, and this is how its hooks serialise one."""
         values = asdict(self)
@@ -31,13 +31,13 @@ class _Model:
 
 
 @dataclass
-class Relationship(_Model):
+class Relationship(_Dumpable):
     type: RelationshipType
     target_id: str
 
 
 @dataclass
-class ThoughtMetadata(_Model):
+class ThoughtMetadata(_Dumpable):
     project: str | None = None
     branch: str | None = None
     tags: list[str] = field(default_factory=list)
@@ -45,7 +45,7 @@ class ThoughtMetadata(_Model):
 
 
 @dataclass(kw_only=True)
-class ThoughtFrontmatter(_Model):
+class ThoughtFrontmatter(_Dumpable):
     schema_version: Any
     thought_id: str
     parent_id: str | None
@@ -64,7 +64,7 @@ class ThoughtFrontmatter(_Model):
 
 
 @dataclass
-class ThoughtRecord(_Model):
+class ThoughtRecord(_Dumpable):
     frontmatter: ThoughtFrontmatter
     content: str
 

@@ -20,7 +20,7 @@ from store.records.excerpt import DamagedFile, Excerpt
 from store.records.operation import Action, Operation
 
 if TYPE_CHECKING:
-    from store.health.doctor import Check
+    from store.health.doctor import Diagnosis
 
 _MOST_LISTED = 200
 _UNDOING = {
@@ -99,7 +99,7 @@ def damaged_page(files: Sequence[DamagedFile]) -> Page:
     return page
 
 
-def doctor_page(checks: Sequence["Check"]) -> Page:
+def doctor_page(checks: Sequence["Diagnosis"]) -> Page:
     return fields(
         [
             (

@@ -18,8 +18,8 @@ _WEAKEST, _STRONGEST = 0.5, 2.0
 _SECONDS_A_DAY = 86_400
 
 
-class Rule:
-    """A part of a rule that cannot be read counts as absent."""
+class PlaybookRule:
+    """A rule from the playbook. A part of it that cannot be read counts as absent."""
 
     def __init__(self, record: Record) -> None:
         extra = record.extra
@@ -48,11 +48,10 @@ class Rule:
 
 
 class Ace(BuiltIn):
-    def __init__(self, config: Mapping[str, Any]) -> None:
-        super().__init__("ace", config)
+    name = "ace"
 
     def before_save(self, event: BeforeSaveEvent) -> list[Action]:
-        thought, now = event.thought, event.context.engine.clock()
+        thought, now = event.thought, event.context.clock()
         actions: list[Action] = [
             Warn(f"This matches the anti-pattern {rule.name}: {rule.description}", "ace_anti_pattern")
             for rule in self._rules(event)
@@ -70,7 +69,7 @@ class Ace(BuiltIn):
         rules = [rule for rule in self._rules(event) if not rule.is_anti_pattern] if event.results else []
         if not rules:
             return []
-        now = event.context.engine.clock()
+        now = event.context.clock()
 
         def score(thought: ThoughtRecord) -> float:
             factors = (rule.factor for rule in rules if rule.matches(thought, now))
@@ -83,9 +82,9 @@ class Ace(BuiltIn):
 
     on_recall_mix = on_recall
 
-    def _rules(self, event: HookEvent) -> list[Rule]:
+    def _rules(self, event: HookEvent) -> list[PlaybookRule]:
         records = event.context.approved(_PLAYBOOK, str(self.settings["playbook_namespace"]), _MOST_RULES)
-        return [rule for rule in map(Rule, records) if rule.is_rule]
+        return [rule for rule in map(PlaybookRule, records) if rule.is_rule]
 
 
 def _mapping(value: object) -> Mapping[str, Any]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from store.hooks.actions import RecallSelect
 from store.hooks.entries import HookError
@@ -13,12 +13,14 @@ from store.hooks.thoughts import ThoughtRecord
 class BuiltIn:
     """A hook with a method for each of its points. Making one checks its settings, and nothing more."""
 
-    def __init__(self, name: str, config: Mapping[str, Any]) -> None:
+    name: ClassVar[str]
+
+    def __init__(self, config: Mapping[str, Any]) -> None:
         given = {key: value for key, value in config.items() if value is not None}
-        self.settings = {**PROTOCOLS[name].defaults, **given}
+        self.settings = {**PROTOCOLS[self.name].defaults, **given}
 
     def problem(self) -> str | None:
-        """What it lacks on this machine."""
+        """What this machine lacks to run the protocol, if anything."""
         return None
 
     def count_setting(self, key: str) -> int:
@@ -29,7 +31,7 @@ class BuiltIn:
 
 
 def number(value: object, default: float) -> float:
-    """Settings may come from the environment as text, and a record's extras may hold anything."""
+    """The value as a finite number, or `default`. A setting may be text, and an extra may be anything."""
     try:
         parsed = float(str(value))
     except ValueError:
@@ -40,6 +42,6 @@ def number(value: object, default: float) -> float:
 def best_first(
     thoughts: Sequence[ThoughtRecord], score: Callable[[ThoughtRecord], float], reason: str
 ) -> RecallSelect:
-    """Ties go to the larger id, which is the newer record."""
+    """Orders by score. Ties go to the larger id, which is the newer record."""
     ranked = sorted(thoughts, key=lambda thought: (score(thought), thought.thought_id), reverse=True)
     return RecallSelect([thought.thought_id for thought in ranked], reason)

@@ -1,11 +1,7 @@
 """The built-in protocols by name, with the entries that `setup` writes for them."""
 
-import importlib
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
-
-if TYPE_CHECKING:
-    from store.hooks.protocols.base import BuiltIn
+from typing import Any, NamedTuple
 
 DEFAULT_MODEL = "microsoft/llmlingua-2-bert-base-multilingual-cased-meetingbank"
 
@@ -36,11 +32,6 @@ class Protocol(NamedTuple):
         """Whether a setting names a model to load, which the repository may not choose by itself."""
         model = value.get("model_name") if isinstance(value, dict) else None
         return key == "compression_engine" and model not in (None, DEFAULT_MODEL)
-
-    def create(self, config: Mapping[str, Any]) -> "BuiltIn":
-        kind = getattr(importlib.import_module(f"{__package__}.{self.name}"), self.name.capitalize())
-        created: BuiltIn = kind(config)
-        return created
 
 
 PROTOCOLS = {

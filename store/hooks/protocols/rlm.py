@@ -18,8 +18,10 @@ _COUNTED = [state for state in State if state.pending or state is State.APPROVED
 
 
 class Rlm(BuiltIn):
+    name = "rlm"
+
     def __init__(self, config: Mapping[str, Any]) -> None:
-        super().__init__("rlm", config)
+        super().__init__(config)
         self._expected = self.count_setting("expected_mappers")
         self._shortest = self.count_setting("min_mapper_output_chars")
         self._counts_others = str(self.settings["count_other_identities"]).lower() == "true"
@@ -86,7 +88,7 @@ class Rlm(BuiltIn):
                     self._parts[each.blob] = _part(snapshot.load(each).extra)
             return [self._parts[each.blob] for each in found]
 
-        return {mapper for its_batch, mapper in context.engine.read(ask) if its_batch == batch and mapper}
+        return {mapper for its_batch, mapper in context.records.read(ask) if its_batch == batch and mapper}
 
 
 def _is_mapper_output(thought: ThoughtRecord) -> bool:

@@ -30,8 +30,10 @@ _SAMPLE = "The nightly job, which we moved last spring, copies all of the open o
 
 
 class Secom(BuiltIn):
+    name = "secom"
+
     def __init__(self, config: Mapping[str, Any]) -> None:
-        super().__init__("secom", config)
+        super().__init__(config)
         self._threshold = self.count_setting("compression_threshold_chars")
         self._verbose = self.count_setting("verbosity_warn_chars")
         self._rate = number(self.settings["target_compress_rate"], 0)
