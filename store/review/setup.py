@@ -6,6 +6,8 @@ from typing import NamedTuple
 from store.base.egress import Endpoint
 from store.base.secrets import refuse_secrets
 from store.errors import InvalidInputError
+from store.settings.keys import Policy
+from store.settings.values import Settings
 
 
 class ReviewerChoice(NamedTuple):
@@ -31,10 +33,11 @@ class ReviewerChoice(NamedTuple):
 
     @property
     def settings(self) -> dict[str, str]:
-        return {
-            "trust_gate": "llm-oneshot",
-            "trust_gate_provider": "openai",
-            "trust_gate_api_base": self.endpoint.base,
-            "trust_gate_model": self.model,
-            **({"trust_gate_api_key_env": self.endpoint.key_env} if self.endpoint.key_env else {}),
+        chosen = {
+            Settings.default_policy.name: Policy.CHAT.value,
+            Settings.provider.name: "openai",
+            Settings.api_base.name: self.endpoint.base,
+            Settings.model.name: self.model,
+            Settings.api_key_env.name: self.endpoint.key_env,
         }
+        return {name: value for name, value in chosen.items() if value}

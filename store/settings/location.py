@@ -22,7 +22,8 @@ from store.records.operation import Action, Message
 from store.settings.config import CONFIG_FILE
 from store.settings.values import Settings
 
-_FIRST_SETTINGS = {"trails_dir": "trails", "push_strategy": "manual", "trust_gate": "human"}
+_FIRST_KEYS = (Settings.trails_dir, Settings.push_strategy, Settings.default_policy)
+_FIRST_SETTINGS = {key.name: str(key.default) for key in _FIRST_KEYS}
 _COURTESY_FILES = {
     # FAVA Trails keeps its logs in the default store, and refuses to write beside untracked files.
     ".gitignore": b".jj/\n/logs/\n__pycache__/\n.DS_Store\n",

@@ -50,7 +50,7 @@ class MachineSettings:
 class Settings(MachineSettings):
     """The settings at one commit. Where a key may be in either file, the machine's value wins."""
 
-    trails_dir = Key("trails_dir", _STORE, lambda value: str(value or Layout().trails_dir))
+    trails_dir = Key("trails_dir", _STORE, text, Layout().trails_dir)
     push_strategy = Key("push_strategy", _STORE, str, "manual", ("manual", "immediate"), any_case=True)
     shares_notes = Key("notes", _STORE, lambda value: bool(value == "shared"), choices=("shared", "private"))
     hooks = Key("hooks", _STORE, as_given)
@@ -97,7 +97,7 @@ class Settings(MachineSettings):
         return None if self.given(key) in (None, {}) else Home.STORE
 
     def layout(self) -> Layout:
-        named = os.environ.get("FAVA_TRAILS_DIR") or self.trails_dir
+        named = os.environ.get("FAVA_TRAILS_DIR") or self.trails_dir or Layout().trails_dir
         folder = PurePosixPath(Path(named).expanduser())
         if folder.is_absolute() and self.repository.work_dir:
             root, absolute = self.repository.work_dir.resolve(), Path(folder).resolve()
