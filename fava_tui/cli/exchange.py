@@ -16,7 +16,7 @@ from store.base.files import replace_file
 from store.base.text import counted, one_line, shortened
 from store.exchange.items import Remark
 from store.exchange.service import Exchange
-from store.exchange.terms import IMPORTED_BEFORE, Format, Report, Shipment, Source
+from store.exchange.terms import IMPORTED_BEFORE, Format, ImportPlan, ImportReport, SourceKind
 from store.index.lookup import LAST
 from store.records.record import short_id
 from store.rules.intake import member
@@ -31,7 +31,7 @@ _SUFFIXES = {".md": Format.MARKDOWN, ".markdown": Format.MARKDOWN, ".html": Form
 @commands.command("import")
 def import_(
     source: Annotated[
-        str | None, typer.Argument(metavar="[SOURCE]", help=f"{', '.join(Source)}; or {_UNDO}.")
+        str | None, typer.Argument(metavar="[SOURCE]", help=f"{', '.join(SourceKind)}; or {_UNDO}.")
     ] = None,
     path: Annotated[
         str | None,
@@ -57,10 +57,10 @@ def import_(
         with opened(repo) as store:
             _undo(store, operator, path or LAST, dry_run)
     else:
-        kind = member("source", source, Source)
-        shipment = Exchange.read(kind, Path(path) if path else None, trail=trail, project=project)
+        kind = member("source", source, SourceKind)
+        plan = Exchange.read(kind, Path(path) if path else None, trail=trail, project=project)
         with opened(repo) as store:
-            _import(store, operator, shipment, dry_run=dry_run, yes=yes)
+            _import(store, operator, plan, dry_run=dry_run, yes=yes)
 
 
 @commands.command()
@@ -102,21 +102,21 @@ def _list_sources() -> None:
     if found:
         output.say(f"Nothing was imported. Next: fava-tui import {found[0].source} --dry-run")
     else:
-        output.say(f"Found no source here. Name one: fava-tui import {'|'.join(Source)} PATH")
+        output.say(f"Found no source here. Name one: fava-tui import {'|'.join(SourceKind)} PATH")
 
 
-def _import(store: Store, operator: str | None, shipment: Shipment, *, dry_run: bool, yes: bool) -> None:
+def _import(store: Store, operator: str | None, plan: ImportPlan, *, dry_run: bool, yes: bool) -> None:
     actor = store.operator(operator)
     if dry_run:
-        report = store.exchange.rehearse(actor, shipment)
-        _preview(shipment, report, None)
+        report = store.exchange.rehearse(actor, plan)
+        _preview(plan, report, None)
         output.say("Nothing was written." + " Next: the same, without --dry-run." * bool(report.records))
         return
-    if not yes and (report := store.exchange.rehearse(actor, shipment)).records:
-        _preview(shipment, report, _MOST_LISTED)
+    if not yes and (report := store.exchange.rehearse(actor, plan)).records:
+        _preview(plan, report, _MOST_LISTED)
         confirm("Import them?", yes)
-    report = store.exchange.land(actor, shipment)
-    _summarise("Imported", shipment, report, _MOST_LISTED)
+    report = store.exchange.land(actor, plan)
+    _summarise("Imported", plan, report, _MOST_LISTED)
     if report.batch:
         batch = short_id(report.batch)
         output.say(f"They wait in the queue as batch {report.batch}.")
@@ -138,24 +138,24 @@ def _undo(store: Store, operator: str | None, batch: str, dry_run: bool) -> None
     _say_more(len(left), _MOST_LISTED)
 
 
-def _preview(shipment: Shipment, report: Report, most: int | None) -> None:
+def _preview(plan: ImportPlan, report: ImportReport, most: int | None) -> None:
     for record in report.records[:most]:
         fate = record.provenance and record.provenance.fate
         marks = [fate, record.predecessors and "successor", *record.binding.files[:3]]
         marked = one_line(", ".join(str(mark) for mark in marks if mark))
         print(f"  {shortened(record.title, 80)}" + (f"  [{marked}]" if marked else ""))
     _say_more(len(report.records), most)
-    _summarise("Would import", shipment, report, most)
+    _summarise("Would import", plan, report, most)
 
 
-def _summarise(verb: str, shipment: Shipment, report: Report, most: int | None) -> None:
+def _summarise(verb: str, plan: ImportPlan, report: ImportReport, most: int | None) -> None:
     _list_remarks("Skipped", report.skipped, most)
     _list_remarks("Noted for", report.notes, most)
-    trails = {record.trail for record in report.records} or {shipment.trail}
+    trails = {record.trail for record in report.records} or {plan.trail}
     place = f"the trail {trails.pop()}" if len(trails) == 1 else counted(len(trails), "trail")
     output.say(
-        f"{verb} {counted(len(report.records), 'record')} from {shipment.source} "
-        f"{shlex.quote(str(shipment.path))} into {place}; skipped {len(report.skipped):,}."
+        f"{verb} {counted(len(report.records), 'record')} from {plan.source} "
+        f"{shlex.quote(str(plan.path))} into {place}; skipped {len(report.skipped):,}."
     )
     fates = Counter(
         each.provenance.fate for each in report.records if each.provenance and each.provenance.fate

@@ -9,10 +9,10 @@ from fava_tui import version
 from fava_tui.cli import output
 from fava_tui.cli.output import OutputFormat
 from fava_tui.present import blocks, health, health_words as words
-from store.attribution.chain import Chain, Event
-from store.attribution.figures import LIMITS, Rate, Report
+from store.attribution.chain import Event, EventChain
+from store.attribution.figures import LIMITS, AttributionReport, Rate
 from store.base.text import one_line
-from store.health.findings import Finding, Lint
+from store.health.findings import Lint, LintFinding
 from store.records.entries import stored
 from store.records.record import short_id
 
@@ -20,7 +20,7 @@ Json = dict[str, Any]
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#]")
 
 
-def print_report(found: Report, form: OutputFormat, *, coverage_only: bool) -> None:
+def print_report(found: AttributionReport, form: OutputFormat, *, coverage_only: bool) -> None:
     if form is OutputFormat.JSON:
         output.as_json(coverage_json(found) if coverage_only else report_json(found))
     elif form is OutputFormat.MARKDOWN:
@@ -31,7 +31,7 @@ def print_report(found: Report, form: OutputFormat, *, coverage_only: bool) -> N
         )
 
 
-def print_chain(chain: Chain, form: OutputFormat) -> None:
+def print_chain(chain: EventChain, form: OutputFormat) -> None:
     if form is OutputFormat.JSON:
         output.as_json(chain_json(chain))
     elif form is OutputFormat.MARKDOWN:
@@ -62,7 +62,7 @@ def print_findings(found: Lint, form: OutputFormat) -> None:
             print("\t".join(map(one_line, finding_row(code, finding))))
 
 
-def coverage_json(report: Report) -> Json:
+def coverage_json(report: AttributionReport) -> Json:
     return {
         "method": report.method,
         "since": report.since.isoformat(),
@@ -74,7 +74,7 @@ def coverage_json(report: Report) -> Json:
     }
 
 
-def report_json(report: Report) -> Json:
+def report_json(report: AttributionReport) -> Json:
     return coverage_json(report) | {
         "follow_through": _rate(report.follow_through),
         "undone": _rate(report.undone),
@@ -87,7 +87,7 @@ def report_json(report: Report) -> Json:
     }
 
 
-def chain_json(chain: Chain) -> Json:
+def chain_json(chain: EventChain) -> Json:
     return {"record_id": chain.record.id, "events": list(map(_event, chain.events)), "limits": LIMITS}
 
 
@@ -113,11 +113,11 @@ def findings_json(lint: Lint) -> list[Json]:
     return [{"check": code, **finding._asdict()} for code, finding in lint.findings]
 
 
-def coverage_markdown(report: Report) -> str:
+def coverage_markdown(report: AttributionReport) -> str:
     return _document(*_opening(report, words.coverage(report)), *_limits())
 
 
-def report_markdown(report: Report) -> str:
+def report_markdown(report: AttributionReport) -> str:
     rows = [(short_id(row.record_id), words.title(row), *words.counts(row)) for row in report.rows]
     episodes = [(short_id(each.record_id), each.outcome, words.episode(each)) for each in report.episodes]
     paragraphs = _opening(report, words.figures(report))
@@ -128,7 +128,7 @@ def report_markdown(report: Report) -> str:
     return _document(*paragraphs, *_limits())
 
 
-def chain_markdown(chain: Chain) -> str:
+def chain_markdown(chain: EventChain) -> str:
     rows = [
         (
             f"{each.at:%Y-%m-%d %H:%M:%S %Z}",
@@ -161,7 +161,7 @@ def findings_markdown(lint: Lint) -> str:
     return _table(("Check", "Records", "Finding", "Title"), (finding_row(*each) for each in lint.findings))
 
 
-def finding_row(code: str, finding: Finding) -> tuple[str, ...]:
+def finding_row(code: str, finding: LintFinding) -> tuple[str, ...]:
     return code, " ".join(finding.record_ids), finding.detail, finding.title
 
 
@@ -180,7 +180,7 @@ def _event(event: Event) -> Json:
     return values
 
 
-def _opening(report: Report, figures: Sequence[tuple[str, str]]) -> list[str]:
+def _opening(report: AttributionReport, figures: Sequence[tuple[str, str]]) -> list[str]:
     listed = "\n".join(f"- {label}: {value}" for label, value in figures)
     return [
         f"# {words.period(report)}",

@@ -9,7 +9,7 @@ import typer
 from fava_tui.cli import output
 from fava_tui.cli.options import Json, Operator, RecordId, Repo, opened
 from store import InvalidInputError, State
-from store.attribution.commit_hook import Hook
+from store.attribution.commit_hook import CommitHook
 from store.base import trails
 from store.base.text import counted, quoted, visible
 from store.settings.projects import (
@@ -171,7 +171,7 @@ def _say_written(trail: str, files: list[Path]) -> None:
         output.remark(f"{_source(winner)} names {quoted(winner.trail)}, which wins. Change or remove it.")
 
 
-def _say_hook(hook: Hook) -> None:
+def _say_hook(hook: CommitHook) -> None:
     if hook.obstacle is None:
         output.say(f"Installed the hook in {hook.path}.")
         return

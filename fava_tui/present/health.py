@@ -8,19 +8,19 @@ from rich.text import Text
 from fava_tui.present import health_words as words
 from fava_tui.present.blocks import Hanging, Page, Section, fields, notice
 from fava_tui.present.text import dotted, line, local_time
-from store.attribution.chain import Chain, Event, Happened
-from store.attribution.figures import LIMITS, DecisionRow, Episode, Report
-from store.health.findings import Finding, Lint, Result
+from store.attribution.chain import Event, EventChain, EventKind
+from store.attribution.figures import LIMITS, AttributionReport, DecisionRow, Episode
+from store.health.findings import CheckResult, Lint, LintFinding
 from store.records.record import short_id
 from store.writing.violations import Outcome
 
 _BAND_STYLES = {"healthy": "good", "needs attention": "caution", "significant rot": "danger"}
 _OUTCOME_STYLES = {Outcome.OPEN: "danger", Outcome.UNDONE: "good"}
 _EVENT_STYLES = {
-    **dict.fromkeys((Happened.APPROVED, Happened.RESOLVED), "good"),
-    **dict.fromkeys((Happened.VIOLATED, Happened.REPEALED), "danger"),
-    **dict.fromkeys((Happened.PACKED, Happened.RECALLED), "key"),
-    **dict.fromkeys((Happened.REVERTED, Happened.EXPIRED), "caution"),
+    **dict.fromkeys((EventKind.APPROVED, EventKind.RESOLVED), "good"),
+    **dict.fromkeys((EventKind.VIOLATED, EventKind.REPEALED), "danger"),
+    **dict.fromkeys((EventKind.PACKED, EventKind.RECALLED), "key"),
+    **dict.fromkeys((EventKind.REVERTED, EventKind.EXPIRED), "caution"),
 }
 
 
@@ -39,12 +39,12 @@ def lint_page(lint: Lint, *, most: int | None = 10) -> Page:
     return [*page, Section("What each check cannot see"), *fields(blind_spots)]
 
 
-def finding_line(finding: Finding) -> Text:
+def finding_line(finding: LintFinding) -> Text:
     ids = Text(words.ids(finding), "code")
     return dotted([ids, line(finding.detail), line(words.brief(finding.title), "muted")])
 
 
-def report_page(report: Report) -> Page:
+def report_page(report: AttributionReport) -> Page:
     page = _opening(report, words.figures(report))
     if report.rows:
         page += [Section("Decisions"), _table(report.rows), Text(words.COLUMN_NOTE, "muted")]
@@ -53,13 +53,13 @@ def report_page(report: Report) -> Page:
     return page + limits()
 
 
-def coverage_page(report: Report) -> Page:
+def coverage_page(report: AttributionReport) -> Page:
     return _opening(report, words.coverage(report)) + limits()
 
 
-def chain_page(chain: Chain) -> Page:
+def chain_page(chain: EventChain) -> Page:
     """Return the record's events, or an empty page if nothing has happened since its verdict."""
-    if all(event.kind in (Happened.APPROVED, Happened.REPEALED) for event in chain.events):
+    if all(event.kind in (EventKind.APPROVED, EventKind.REPEALED) for event in chain.events):
         return []
     note = "the latest events" if chain.shortened else ""
     return [Section("Chain", note), *map(event_line, chain.events)]
@@ -78,7 +78,7 @@ def event_line(event: Event) -> Hanging:
     return Hanging(margin, dotted(parts), Text(" " * margin.cell_len))
 
 
-def _check_line(result: Result) -> Hanging:
+def _check_line(result: CheckResult) -> Hanging:
     check, tally = result
     sign, style = ("▲", "caution") if tally.flagged else ("✓", "good")
     if not tally.checked:
@@ -87,14 +87,14 @@ def _check_line(result: Result) -> Hanging:
     return Hanging(margin, Text(words.tally(result), style), Text(" " * margin.cell_len))
 
 
-def _findings(findings: Sequence[Finding], most: int | None) -> Page:
+def _findings(findings: Sequence[LintFinding], most: int | None) -> Page:
     lines = list(map(finding_line, findings[:most]))
     if most and findings[most:]:
         lines.append(Text(f"and {len(findings) - most:,} more; `fava-tui lint --raw` lists them", "muted"))
     return [Hanging(Text(" " * 6), each, Text(" " * 8)) for each in lines]
 
 
-def _opening(report: Report, figures: Sequence[tuple[str, str]]) -> Page:
+def _opening(report: AttributionReport, figures: Sequence[tuple[str, str]]) -> Page:
     return [
         Text(words.period(report), "heading"),
         Text(report.method, "muted"),

@@ -2,9 +2,9 @@
 
 from store import State
 from store.attribution.chain import Event
-from store.attribution.figures import DecisionRow, Episode, Rate, Report
+from store.attribution.figures import AttributionReport, DecisionRow, Episode, Rate
 from store.base.text import counted, shortened
-from store.health.findings import FEWEST_FOR_A_SCORE, Finding, Lint, Result
+from store.health.findings import FEWEST_FOR_A_SCORE, CheckResult, Lint, LintFinding
 from store.records.record import short_id
 from store.writing.violations import Outcome
 
@@ -24,19 +24,19 @@ def rate(value: Rate, noun: str) -> str:
     return f"{value.part:,} of {counted(value.whole, noun)} ({share})"
 
 
-def period(report: Report) -> str:
+def period(report: AttributionReport) -> str:
     return (
         f"Attribution over {counted(report.days, 'day')} up to {report.until:%Y-%m-%d}, "
         f"in {counted(len(report.projects), 'project')}"
     )
 
 
-def coverage(report: Report) -> list[tuple[str, str]]:
+def coverage(report: AttributionReport) -> list[tuple[str, str]]:
     labels = ("Coverage", "Via pack", "Via recall")
     return [(label, rate(value, "session")) for label, value in zip(labels, report.coverage, strict=True)]
 
 
-def figures(report: Report) -> list[tuple[str, str]]:
+def figures(report: AttributionReport) -> list[tuple[str, str]]:
     behind = "; `fava-tui scan` catches up" if report.observed.part < report.observed.whole else ""
     return [
         *coverage(report),
@@ -79,7 +79,7 @@ def adoption(lint: Lint) -> str:
     )
 
 
-def tally(result: Result) -> str:
+def tally(result: CheckResult) -> str:
     check, found = result
     if not found.checked:
         return f"n/a: {found.why_not}"
@@ -87,12 +87,12 @@ def tally(result: Result) -> str:
     return f"{share} (weight {check.weight:.2f})" if check.weight else share
 
 
-def unscored(lint: Lint) -> list[tuple[str, tuple[Finding, ...]]]:
+def unscored(lint: Lint) -> list[tuple[str, tuple[LintFinding, ...]]]:
     parts = (("Corruption", lint.corruption), ("Waiting for an operator", lint.waiting))
     return [(name, findings) for name, findings in parts if findings]
 
 
-def ids(finding: Finding) -> str:
+def ids(finding: LintFinding) -> str:
     more = len(finding.record_ids) - _MOST_IDS
     return " ".join(map(short_id, finding.record_ids[:_MOST_IDS])) + (f" +{more:,}" if more > 0 else "")
 

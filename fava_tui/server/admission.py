@@ -26,7 +26,7 @@ def too_large() -> RefusedError:
     return RefusedError(413, "limit_exceeded", f"The request is over the limit of {limits.REQUEST}.")
 
 
-class Identified(AuthenticatedUser):
+class TokenUser(AuthenticatedUser):
     """The SDK ties each session to the user that opened it, and refuses it to any other."""
 
     def __init__(self, actor: Actor) -> None:
@@ -49,7 +49,7 @@ class Admission:
         if any(_host_name(origin) not in self._hosts for origin in headers.getlist("origin")):
             raise RefusedError(403, "foreign_origin", "Requests from this Origin are refused.")
 
-    def identify(self, headers: Headers) -> Identified:
+    def identify(self, headers: Headers) -> TokenUser:
         scheme, _, token = headers.get("authorization", "").partition(" ")
         actor = self._tokens.identify(token.strip()) if scheme.lower() == "bearer" else None
         if actor is None:
@@ -57,7 +57,7 @@ class Admission:
         length = headers.get("content-length", "0")
         if length.isdecimal() and int(length) > limits.REQUEST.most:
             raise too_large()
-        return Identified(actor)
+        return TokenUser(actor)
 
 
 def _host_name(address: str) -> str | None:

@@ -11,7 +11,7 @@ from store import Actor, Store
 _LIFETIME_SECONDS = 3600
 
 
-class _Open(NamedTuple):
+class _TimedConnection(NamedTuple):
     connection: Connection
     until: float
 
@@ -25,14 +25,16 @@ class Connections:
     def __init__(self, store: Store, clock: Callable[[], float] = time.monotonic) -> None:
         self._store = store
         self._clock = clock
-        self._open: dict[tuple[Actor, str | None], _Open] = {}
+        self._open: dict[tuple[Actor, str | None], _TimedConnection] = {}
         self._lock = threading.Lock()
 
     def of(self, actor: Actor, session: str | None) -> Connection:
         key, until = (actor, session), self._clock() + _LIFETIME_SECONDS
         with self._lock:
             if key not in self._open:
-                self._open[key] = _Open(Connection(self._store.start_session(actor, remote=True)), until)
+                self._open[key] = _TimedConnection(
+                    Connection(self._store.start_session(actor, remote=True)), until
+                )
             elif session is not None:
                 self._open[key] = self._open[key]._replace(until=until)
             return self._open[key].connection

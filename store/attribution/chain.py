@@ -11,13 +11,13 @@ from store.attribution.decisions import accepted_at
 from store.records.binding import Violation
 from store.records.record import Record, State, Verdict
 from store.usage import commits as usage_commits, sessions as usage_sessions
-from store.usage.commits import Match, Observed
+from store.usage.commits import CommitMatch, ObservedCommit
 from store.usage.log import PACK, UsageLog
 from store.usage.sessions import Serving
 from store.writing.violations import Outcome
 
 
-class Happened(StrEnum):
+class EventKind(StrEnum):
     APPROVED = "approved"
     PACKED = "packed"
     RECALLED = "recalled"
@@ -34,17 +34,17 @@ class Happened(StrEnum):
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Event:
     at: datetime
-    kind: Happened
+    kind: EventKind
     who: str | None = None
     commit: str | None = None
     detail: str = ""
     # For a commit: whether it went against the decision, and what was noted of it.
     violates: bool | None = None
-    observed: Observed | None = None
+    observed: ObservedCommit | None = None
     serving: Serving | None = None
 
 
-class Chain(NamedTuple):
+class EventChain(NamedTuple):
     """Oldest first. `shortened` if earlier servings or commits were left out."""
 
     record: Record
@@ -52,7 +52,7 @@ class Chain(NamedTuple):
     shortened: bool
 
 
-def chain(usage: UsageLog, record: Record, most: int | None, now: datetime) -> Chain:
+def chain(usage: UsageLog, record: Record, most: int | None, now: datetime) -> EventChain:
     one_more = most + 1 if most else None
     servings = usage_sessions.servings_of(usage, record.id, one_more)
     matches = usage_commits.matches_of(usage, record.id, one_more)
@@ -63,17 +63,17 @@ def chain(usage: UsageLog, record: Record, most: int | None, now: datetime) -> C
     consequences = [event for violation in record.violations for event in _violation_events(violation)]
     by_commit = sorted([*commits, *consequences], key=lambda event: place.get(event.commit, len(place)))
     events = [
-        *_verdict_events(record, Verdict.APPROVE, Happened.APPROVED),
+        *_verdict_events(record, Verdict.APPROVE, EventKind.APPROVED),
         *map(_serving_event, servings[latest]),
         *by_commit,
         *_expiry_events(record, now),
-        *_verdict_events(record, Verdict.REPEAL, Happened.REPEALED),
+        *_verdict_events(record, Verdict.REPEAL, EventKind.REPEALED),
     ]
     events.sort(key=lambda event: event.at.replace(microsecond=0))
-    return Chain(record, events, most is not None and max(len(servings), len(matches)) > most)
+    return EventChain(record, events, most is not None and max(len(servings), len(matches)) > most)
 
 
-def _verdict_events(record: Record, verdict: Verdict, kind: Happened) -> list[Event]:
+def _verdict_events(record: Record, verdict: Verdict, kind: EventKind) -> list[Event]:
     return [
         Event(at=review.at, kind=kind, who=review.reviewer_name, detail=review.reasoning)
         for review in record.reviews
@@ -85,20 +85,20 @@ def _expiry_events(record: Record, now: datetime) -> Iterator[Event]:
     """Worked out from the record, so it is there whether or not anything noticed at the time."""
     expiry = record.binding.expires_at
     if expiry and record.state is State.APPROVED and record.binding.has_expired(now):
-        yield Event(at=max(expiry, accepted_at(record)), kind=Happened.EXPIRED, detail="It no longer binds.")
+        yield Event(at=max(expiry, accepted_at(record)), kind=EventKind.EXPIRED, detail="It no longer binds.")
 
 
 def _serving_event(serving: Serving) -> Event:
-    kind = Happened.PACKED if serving.via == PACK else Happened.RECALLED
+    kind = EventKind.PACKED if serving.via == PACK else EventKind.RECALLED
     detail = f"rank {serving.rank}, {serving.form}"
     return Event(at=serving.at, kind=kind, who=serving.agent, detail=detail, serving=serving)
 
 
-def _commit_event(match: Match) -> Event:
+def _commit_event(match: CommitMatch) -> Event:
     commit = match.commit
     return Event(
         at=commit.at,
-        kind=Happened.REVERTED if commit.reverts else Happened.COMMITTED,
+        kind=EventKind.REVERTED if commit.reverts else EventKind.COMMITTED,
         who=commit.author,
         commit=commit.id,
         detail=commit.subject,
@@ -108,14 +108,14 @@ def _commit_event(match: Match) -> Event:
 
 
 def _violation_events(violation: Violation) -> Iterator[Event]:
-    yield Event(at=violation.at, kind=Happened.VIOLATED, commit=violation.commit, detail=violation.cause)
+    yield Event(at=violation.at, kind=EventKind.VIOLATED, commit=violation.commit, detail=violation.cause)
     if not violation.closed_at:
         return
     closing = partial(Event, at=violation.closed_at, detail=violation.closing_reason or "")
     match Outcome.of(violation):
         case Outcome.DISMISSED:
-            yield closing(kind=Happened.DISMISSED, commit=violation.commit, who=violation.closed_by)
+            yield closing(kind=EventKind.DISMISSED, commit=violation.commit, who=violation.closed_by)
         case Outcome.DROPPED:
-            yield closing(kind=Happened.DROPPED, commit=violation.commit)
+            yield closing(kind=EventKind.DROPPED, commit=violation.commit)
         case _:
-            yield closing(kind=Happened.RESOLVED, commit=violation.closed_by)
+            yield closing(kind=EventKind.RESOLVED, commit=violation.closed_by)

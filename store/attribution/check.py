@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from store.attribution import forbidden
 from store.attribution.decisions import at_or_above, binding_on
-from store.attribution.forbidden import Hit
+from store.attribution.forbidden import Occurrence
 from store.base.text import quoted
 from store.errors import InvalidInputError, NotFoundError, UnavailableError
 from store.git.code_repository import CodeRepository
@@ -17,7 +17,7 @@ _FETCH_MORE = "Run `git fetch --unshallow`; with actions/checkout, set fetch-dep
 
 
 class Breach(NamedTuple):
-    hit: Hit
+    hit: Occurrence
     decision: Record
 
 
@@ -56,7 +56,7 @@ def check(code: CodeRepository, decisions: list[Record], revisions: str | None) 
     return Checked(base, tip, len(decisions), sorted(breaches, key=lambda each: each.hit))
 
 
-def _dismissed(code: CodeRepository, record: Record, base: str | None, tip: str) -> list[Hit]:
+def _dismissed(code: CodeRepository, record: Record, base: str | None, tip: str) -> list[Occurrence]:
     commits = (
         code.resolve(each.commit) for each in record.violations if Outcome.of(each) is Outcome.DISMISSED
     )

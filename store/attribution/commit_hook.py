@@ -21,7 +21,7 @@ _COMMIT_VARIABLES = [
 ]
 
 
-class Hook(NamedTuple):
+class CommitHook(NamedTuple):
     """With an `obstacle`, nothing was changed, and `line` is for a person to add to the hook."""
 
     path: Path
@@ -29,12 +29,12 @@ class Hook(NamedTuple):
     obstacle: str | None = None
 
 
-def install(code: CodeRepository, scan: Sequence[str]) -> Hook:
+def install(code: CodeRepository, scan: Sequence[str]) -> CommitHook:
     """`scan` is the command to run. Installing again replaces only our own lines."""
     elsewhere = code.setting("core.hooksPath")
     own_folder = code.common_dir() / "hooks"
     folder = code.root / Path(elsewhere).expanduser() if elsewhere else own_folder
-    hook = Hook(folder / "post-commit", _line(scan, code.common_dir() / "fava-tui-scan.log"))
+    hook = CommitHook(folder / "post-commit", _line(scan, code.common_dir() / "fava-tui-scan.log"))
     if folder.resolve() != own_folder.resolve() or own_folder.is_symlink() or hook.path.is_symlink():
         return hook._replace(obstacle="other projects or people may share it (core.hooksPath, or a link)")
     try:
@@ -45,7 +45,7 @@ def install(code: CodeRepository, scan: Sequence[str]) -> Hook:
         ) from error
 
 
-def _insert(hook: Hook) -> Hook:
+def _insert(hook: CommitHook) -> CommitHook:
     exists = hook.path.exists()
     if exists and not os.access(hook.path, os.X_OK):
         return hook._replace(obstacle="it is not executable, and so is switched off")

@@ -16,7 +16,7 @@ from store.records.record import Record, Verdict
 from store.settings.projects import scope_in
 
 
-class Followed(NamedTuple):
+class FollowedProject(NamedTuple):
     """A project that `init` was run in. Commits from before its `epoch` count in no report."""
 
     code: CodeRepository
@@ -24,15 +24,17 @@ class Followed(NamedTuple):
     epoch: datetime
 
 
-def followed(engine: Engine, root: Path) -> Followed | None:
+def followed(engine: Engine, root: Path) -> FollowedProject | None:
     code = CodeRepository.at(root)
     facts = engine.projects.known().get(code.home, {}) if code else {}
     if not code or "epoch" not in facts:
         return None
-    return Followed(code, _trail_named_in(root) or facts["trail"], datetime.fromisoformat(facts["epoch"]))
+    return FollowedProject(
+        code, _trail_named_in(root) or facts["trail"], datetime.fromisoformat(facts["epoch"])
+    )
 
 
-def all_followed(engine: Engine) -> list[Followed]:
+def all_followed(engine: Engine) -> list[FollowedProject]:
     """Without those that have since been moved or deleted."""
     return [project for root in engine.projects.known() if (project := followed(engine, root))]
 

@@ -62,7 +62,7 @@ class Episode(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Report:
+class AttributionReport:
     since: datetime
     until: datetime
     days: int

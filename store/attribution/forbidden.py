@@ -12,7 +12,7 @@ from store.git.repository import Commit, FileChange
 from store.records.binding import Binding
 
 
-class Hit(NamedTuple):
+class Occurrence(NamedTuple):
     path: str
     line: int
     forbidden: str
@@ -25,10 +25,10 @@ class Hit(NamedTuple):
         return self.forbidden, self.source
 
 
-def added(code: CodeRepository, changes: Iterable[FileChange], binding: Binding) -> list[Hit]:
+def added(code: CodeRepository, changes: Iterable[FileChange], binding: Binding) -> list[Occurrence]:
     """Lines that were only moved within the scope, indented or saved in another encoding add nothing."""
-    gone: list[Hit] = []
-    come: list[Hit] = []
+    gone: list[Occurrence] = []
+    come: list[Occurrence] = []
     for path, old_blob, new_blob in changes if binding.forbid else ():
         if not globs.any_matches(binding.files, path):
             continue
@@ -41,7 +41,7 @@ def added(code: CodeRepository, changes: Iterable[FileChange], binding: Binding)
     return without(sorted(come), gone)
 
 
-def added_by(code: CodeRepository, commit: Commit, binding: Binding) -> list[Hit]:
+def added_by(code: CodeRepository, commit: Commit, binding: Binding) -> list[Occurrence]:
     """A merge adds only what is new to each of its parents."""
     if not binding.forbid or code.is_cut_off(commit):
         return []
@@ -60,7 +60,7 @@ def taken_out(code: CodeRepository, culprit: Commit, later: Commit, binding: Bin
     return wordings.isdisjoint(hit.wording for hit in added(code, since, binding))
 
 
-def without(hits: Iterable[Hit], excused: Iterable[Hit]) -> list[Hit]:
+def without(hits: Iterable[Occurrence], excused: Iterable[Occurrence]) -> list[Occurrence]:
     """Each excused hit cancels one with the same wording."""
     allowance = Counter(hit.wording for hit in excused)
     kept = []
@@ -71,7 +71,7 @@ def without(hits: Iterable[Hit], excused: Iterable[Hit]) -> list[Hit]:
     return kept
 
 
-def _hits(path: str, text: str, forbidden_texts: Sequence[str], touched: set[int]) -> Iterator[Hit]:
+def _hits(path: str, text: str, forbidden_texts: Sequence[str], touched: set[int]) -> Iterator[Occurrence]:
     lines = text.split("\n")
     for forbidden in forbidden_texts:
         height = forbidden.removesuffix("\n").count("\n") + 1
@@ -80,5 +80,5 @@ def _hits(path: str, text: str, forbidden_texts: Sequence[str], touched: set[int
             line += text.count("\n", position, start)
             if not touched.isdisjoint(range(line, line + height)):
                 source = " ".join(lines[line - 1 : line - 1 + height])
-                yield Hit(path, line, forbidden, " ".join(source.split()))
+                yield Occurrence(path, line, forbidden, " ".join(source.split()))
             position, line = text.find("\n", start) + 1 or len(text), line + 1

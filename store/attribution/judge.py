@@ -31,7 +31,7 @@ def names_a_revert(commit: Commit) -> bool:
     return _REVERTS.search(commit.message) is not None
 
 
-class Judge:
+class CommitJudge:
     def __init__(self, code: CodeRepository, log: ProjectLog, commit: Commit) -> None:
         self._code = code
         self._log = log

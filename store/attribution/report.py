@@ -4,23 +4,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
-from store.attribution.decisions import Followed, all_followed
-from store.attribution.figures import Coverage, DecisionRow, Episode, Rate, Report
+from store.attribution.decisions import FollowedProject, all_followed
+from store.attribution.figures import AttributionReport, Coverage, DecisionRow, Episode, Rate
 from store.base.progress import tracked
 from store.engine import Engine
 from store.errors import InvalidInputError
 from store.index import health_facts
 from store.records.record import Record
 from store.usage import commits as usage_commits, sessions as usage_sessions
-from store.usage.commits import Match, ProjectLog
-from store.usage.sessions import Session
+from store.usage.commits import CommitMatch, ProjectLog
+from store.usage.sessions import UsageSession
 from store.writing.violations import Outcome
 
 _MOST_DAYS = 36_500
 _MOST_GRACE_MINUTES = 7 * 24 * 60
 
 
-def report(engine: Engine, days: int, grace_minutes: int, only: str | None) -> Report:
+def report(engine: Engine, days: int, grace_minutes: int, only: str | None) -> AttributionReport:
     """With `only`, a full id, every figure but the share observed is of that one decision."""
     if not (1 <= days <= _MOST_DAYS and 0 <= grace_minutes <= _MOST_GRACE_MINUTES):
         raise InvalidInputError(
@@ -28,13 +28,13 @@ def report(engine: Engine, days: int, grace_minutes: int, only: str | None) -> R
             f"Give 1 to {_MOST_DAYS:,} days, and 0 to {_MOST_GRACE_MINUTES:,} minutes.",
         )
     now, projects = engine.clock(), all_followed(engine)
-    join = _Join(engine, now - timedelta(days=days), timedelta(minutes=grace_minutes), only)
+    join = _SessionsAndCommits(engine, now - timedelta(days=days), timedelta(minutes=grace_minutes), only)
     records = _records(engine, {only} if only else {*join.matches, *join.packed}, violated_too=not only)
     episodes = {record.id: join.episodes(record) for record in records}
     rows = [join.row(record, episodes[record.id]) for record in records]
     rows.sort(key=lambda row: (-row.open, -row.violate, -row.undone, -row.attributed, -row.sessions_packed))
     listed = sorted((each for own in episodes.values() for each in own), key=lambda each: each.violation.at)
-    return Report(
+    return AttributionReport(
         since=join.since,
         until=now,
         days=days,
@@ -49,10 +49,10 @@ def report(engine: Engine, days: int, grace_minutes: int, only: str | None) -> R
     )
 
 
-class _Join:
+class _SessionsAndCommits:
     def __init__(self, engine: Engine, since: datetime, grace: timedelta, only: str | None) -> None:
         self.since = since
-        self.matches: dict[str, list[Match]] = defaultdict(list)
+        self.matches: dict[str, list[CommitMatch]] = defaultdict(list)
         self._backfilled: set[str] = set()
         for match in usage_commits.matches_since(engine.usage, since):
             if match.commit.backfill:
@@ -63,7 +63,7 @@ class _Join:
         self._roots = engine.projects.known().keys()
         self._sessions = usage_sessions.sessions_until(engine.usage, since - grace)
         self._started = [session for session in self._sessions if session.started >= since]
-        self.packed: dict[str, list[Session]] = defaultdict(list)
+        self.packed: dict[str, list[UsageSession]] = defaultdict(list)
         for session in self._sessions:
             for record_id in session.packed:
                 self.packed[record_id].append(session)
@@ -101,16 +101,16 @@ class _Join:
             undone=sum(each.outcome is Outcome.UNDONE for each in episodes),
         )
 
-    def _has_a_commit(self, session: Session, served: frozenset[str]) -> bool:
+    def _has_a_commit(self, session: UsageSession, served: frozenset[str]) -> bool:
         return any(self._holds(session, match) for each in served for match in self.matches.get(each, ()))
 
-    def _holds(self, session: Session, match: Match) -> bool:
+    def _holds(self, session: UsageSession, match: CommitMatch) -> bool:
         """A session that ran in one followed project gets no credit for a commit in another."""
         in_window = session.started.replace(microsecond=0) <= match.commit.at <= session.ended + self._grace
         return in_window and (session.project == match.project or session.project not in self._roots)
 
 
-def _changes(matches: Sequence[Match]) -> int:
+def _changes(matches: Sequence[CommitMatch]) -> int:
     return len({match.commit.patch_id or match.commit.id for match in matches})
 
 
@@ -123,7 +123,7 @@ def _records(engine: Engine, ids: set[str], *, violated_too: bool) -> list[Recor
     return sorted((record for record in records if record.was_approved), key=lambda record: record.id)
 
 
-def _observed(engine: Engine, projects: Sequence[Followed]) -> Rate:
+def _observed(engine: Engine, projects: Sequence[FollowedProject]) -> Rate:
     seen = total = 0
     for code, _, epoch in projects:
         with code.reading():

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import partial
 
-from store.attribution.decisions import Followed, accepted_at, binding_on
-from store.attribution.judge import Judge, names_a_revert
+from store.attribution.decisions import FollowedProject, accepted_at, binding_on
+from store.attribution.judge import CommitJudge, names_a_revert
 from store.base.progress import tracked
 from store.base.secrets import redacted
 from store.base.text import one_line, shortened
@@ -16,7 +16,7 @@ from store.records.binding import Violation
 from store.records.excerpt import Excerpt
 from store.records.record import Pointer, Record
 from store.rules.permissions import Permission
-from store.usage.commits import Observed, ProjectLog
+from store.usage.commits import ObservedCommit, ProjectLog
 from store.writing import violations
 from store.writing.pipeline import WritePipeline
 from store.writing.transaction import Transaction
@@ -38,7 +38,7 @@ class Scanned:
 class Scan:
     """Safe to repeat or interrupt: the store is written before the log, and takes each violation once."""
 
-    def __init__(self, engine: Engine, writes: WritePipeline, project: Followed) -> None:
+    def __init__(self, engine: Engine, writes: WritePipeline, project: FollowedProject) -> None:
         self._engine = engine
         self._writes = writes
         self._project = project
@@ -82,7 +82,7 @@ class Scan:
         )
 
     def _observe(self, commit: Commit, branch: str | None) -> bool:
-        judge = Judge(self._code, self._log, commit)
+        judge = CommitJudge(self._code, self._log, commit)
         rulings = {each.id: ruling for each in self._decisions.values() if (ruling := judge.rule(each))}
         for record_id, ruling in rulings.items():
             if ruling.closes:
@@ -90,7 +90,7 @@ class Scan:
             if ruling.opens:
                 opening = partial(violations.open_violation, violation=ruling.opens)
                 self._write(self._decisions[record_id], opening)
-        observed = Observed(
+        observed = ObservedCommit(
             id=commit.id,
             at=commit.at,
             author=commit.author,

@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from store.attribution import check, commit_hook
-from store.attribution.chain import Chain, chain
+from store.attribution.chain import EventChain, chain
 from store.attribution.check import Checked
-from store.attribution.commit_hook import Hook
+from store.attribution.commit_hook import CommitHook
 from store.attribution.decisions import followed
-from store.attribution.figures import DEFAULT_DAYS, DEFAULT_GRACE_MINUTES, Report
+from store.attribution.figures import DEFAULT_DAYS, DEFAULT_GRACE_MINUTES, AttributionReport
 from store.attribution.report import report
 from store.attribution.scan import Scan, Scanned
 from store.base import trails
@@ -38,7 +38,7 @@ class SetUp(NamedTuple):
     written: list[Path]
     # False for a folder that is not in a Git repository, and so has no commits to follow.
     followed: bool
-    hook: Hook | None = None
+    hook: CommitHook | None = None
     env_is_ignored: bool = True
 
 
@@ -125,12 +125,12 @@ class Attribution:
         *,
         grace_minutes: int = DEFAULT_GRACE_MINUTES,
         decision: str | None = None,
-    ) -> Report:
+    ) -> AttributionReport:
         """Over every project that this machine follows."""
         only = None if decision is None else self._find(decision).id
         return report(self._engine, days, grace_minutes, only)
 
-    def chain(self, record_id: str, *, most: int | None = 50) -> Chain:
+    def chain(self, record_id: str, *, most: int | None = 50) -> EventChain:
         """With at `most` that many of the latest servings, and as many commits."""
         return chain(self._engine.usage, self._find(record_id), most, self._engine.clock())
 

@@ -10,11 +10,11 @@ from ulid import ULID
 
 from store.base.progress import tracked
 from store.errors import StoreError
-from store.exchange import drafting, stamps
-from store.exchange.items import Item, Reading
-from store.exchange.linking import Arrival, Linker
-from store.exchange.recognition import Known, Recogniser
-from store.exchange.stamps import Stamp
+from store.exchange import drafting, import_keys
+from store.exchange.import_keys import ImportKey
+from store.exchange.items import Parsed, SourceItem
+from store.exchange.linking import Linker, NewItem
+from store.exchange.recognition import KnownItem, Recogniser
 from store.records.binding import Provenance
 from store.records.record import Pointer, Record
 from store.rules import intake
@@ -25,38 +25,38 @@ _END_OF_TIME = "7"
 
 
 class _Drafted(NamedTuple):
-    item: Item
+    item: SourceItem
     draft: Record
     # Reported only if it lands.
-    remarks: Reading
+    remarks: Parsed
 
 
 class BatchBuilder:
-    def __init__(self, transaction: Transaction, source: str, report: Reading) -> None:
+    def __init__(self, transaction: Transaction, source: str, report: Parsed) -> None:
         self._transaction = transaction
         self._source = source
         self._report = report
         self._batch = _next_batch(transaction)
 
-    def records(self, items: list[Item], trail: str, *, keep_trails: bool) -> list[Record]:
+    def records(self, items: list[SourceItem], trail: str, *, keep_trails: bool) -> list[Record]:
         """The batch, not yet staged."""
         drafted = list(self._drafted(items, trail, keep_trails))
         outcomes = self._outcomes(drafted)
         places: dict[str, Pointer] = {}
-        arrivals = []
+        new_items = []
         for item, draft, remarks in drafted:
             outcome = outcomes[item.key]
-            if isinstance(outcome, Known):
+            if isinstance(outcome, KnownItem):
                 places[item.key] = outcome.record
                 self._report.skip(item.place, outcome.cause)
             else:
                 places[item.key] = Pointer(draft.id, draft.trail)
-                arrivals.append(outcome)
+                new_items.append(outcome)
                 self._report.extend(remarks)
-        linked = Linker(self._transaction, places, self._report).link(arrivals)
-        return [record for record in map(self._stamped, arrivals, linked) if record]
+        linked = Linker(self._transaction, places, self._report).link(new_items)
+        return [record for record in map(self._with_provenance, new_items, linked) if record]
 
-    def _drafted(self, items: list[Item], trail: str, keep_trails: bool) -> Iterator[_Drafted]:
+    def _drafted(self, items: list[SourceItem], trail: str, keep_trails: bool) -> Iterator[_Drafted]:
         transaction, keys = self._transaction, set()
         named = [item.id for item in items if item.id]
         taken = {each.id.upper() for each in transaction.snapshot.with_ids(named)}
@@ -64,7 +64,7 @@ class BatchBuilder:
             if item.key in keys:
                 self._report.skip(item.place, "its id or name is used twice")
                 continue
-            remarks = Reading()
+            remarks = Parsed()
             try:
                 draft = drafting.draft_of(transaction, item, (keep_trails and item.trail) or trail, remarks)
             except StoreError as error:
@@ -83,24 +83,24 @@ class BatchBuilder:
             )
             yield _Drafted(item, draft, remarks)
 
-    def _outcomes(self, drafted: list[_Drafted]) -> dict[str, Arrival | Known]:
-        by_trail: dict[str, list[tuple[Item, Record]]] = defaultdict(list)
+    def _outcomes(self, drafted: list[_Drafted]) -> dict[str, NewItem | KnownItem]:
+        by_trail: dict[str, list[tuple[SourceItem, Record]]] = defaultdict(list)
         for item, draft, _ in drafted:
             by_trail[draft.trail].append((item, draft))
-        outcomes: dict[str, Arrival | Known] = {}
+        outcomes: dict[str, NewItem | KnownItem] = {}
         for trail, drafts in by_trail.items():
             outcomes |= Recogniser(self._transaction, self._source, trail, drafts).outcomes()
         return outcomes
 
-    def _stamped(self, arrival: Arrival, record: Record) -> Record | None:
-        item = arrival.item
-        stamp = Stamp(
-            stamps.item_mark(self._source, item.key),
-            stamps.revision_mark(record, item.fate),
-            stamps.landed_mark(record),
+    def _with_provenance(self, new_item: NewItem, record: Record) -> Record | None:
+        item = new_item.item
+        stamp = ImportKey(
+            import_keys.item_hash(self._source, item.key),
+            import_keys.revision_hash(record, item.fate),
+            import_keys.record_hash(record),
         )
         provenance = Provenance(
-            source=drafting.source_name(item), batch=self._batch, key=str(stamp), fate=arrival.fate
+            source=drafting.source_name(item), batch=self._batch, key=str(stamp), fate=new_item.fate
         )
         try:
             return replace(intake.within_limits(record), provenance=provenance)

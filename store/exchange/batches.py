@@ -2,7 +2,7 @@
 
 from store.base.progress import tracked
 from store.errors import ConflictError
-from store.exchange.stamps import Stamp, landed_mark
+from store.exchange.import_keys import ImportKey, record_hash
 from store.exchange.terms import Undone
 from store.index.lookup import find_batch
 from store.index.selection import Selection
@@ -42,6 +42,6 @@ def undo(transaction: Transaction, reference: str) -> Undone:
 
 
 def _is_untouched(record: Record) -> bool:
-    as_landed = record.provenance and Stamp.parse(record.provenance.key).landed == landed_mark(record)
+    as_landed = record.provenance and ImportKey.parse(record.provenance.key).landed == record_hash(record)
     was_decided = any(review.by_person for review in record.reviews)
     return bool(as_landed) and record.state is State.PROPOSED and not was_decided

@@ -10,7 +10,7 @@ from store.base.actors import Actor
 from store.base.secrets import redacted, screened
 from store.base.text import one_line, shortened
 from store.errors import StoreError
-from store.exchange.items import Item, Reading
+from store.exchange.items import Parsed, SourceItem
 from store.records.layout import permanent_namespace
 from store.records.record import Record, SourceType, Status
 from store.rules import intake
@@ -27,7 +27,7 @@ _CAUSES = {
 }
 
 
-def source_name(item: Item) -> str:
+def source_name(item: SourceItem) -> str:
     return shortened(one_line(redacted(item.source[:1000])), 300)
 
 
@@ -38,33 +38,33 @@ def cause_of(error: StoreError) -> str:
     return _CAUSES.get(error.code, "it is not valid")
 
 
-def draft_of(transaction: Transaction, item: Item, trail: str, report: Reading) -> Record:
+def draft_of(transaction: Transaction, item: SourceItem, trail: str, report: Parsed) -> Record:
     """Proposed, and as yet without links, which depend on the rest of the batch."""
-    sieve, project = _Sieve(item, report), transaction.context.project
-    details = _details(item, sieve, project)
+    parts, project = _PartFilter(item, report), transaction.context.project
+    details = _details(item, parts, project)
     draft = authoring.new_draft(transaction, trail, item.content, details)
 
     def with_extra(extra: Mapping[str, Any]) -> Record:
         return intake.with_details(draft, replace(details, extra=extra), project)
 
-    if extra := sieve.one("the extra metadata", item.details.extra, with_extra, {}):
+    if extra := parts.one("the extra metadata", item.details.extra, with_extra, {}):
         draft = with_extra(extra)
-    reason = sieve.one("the reason", item.reason or "", intake.reason, "")
-    topic = sieve.one("the topic key", item.details.binding.topic_key or "", intake.reason, "")
+    reason = parts.one("the reason", item.reason or "", intake.reason, "")
+    topic = parts.one("the topic key", item.details.binding.topic_key or "", intake.reason, "")
     return replace(
         draft,
         status=Status.PROPOSED,
         namespace=permanent_namespace(draft.source_type),
-        author=sieve.one("the author", item.author or draft.author, Actor, draft.author),
+        author=parts.one("the author", item.author or draft.author, Actor, draft.author),
         reason=intake.reason(reason) if reason else None,
         binding=intake.binding(replace(draft.binding, topic_key=topic)),
     )
 
 
-class _Sieve:
+class _PartFilter:
     """Keeps the parts of an item that pass a check, and reports the others."""
 
-    def __init__(self, item: Item, report: Reading) -> None:
+    def __init__(self, item: SourceItem, report: Parsed) -> None:
         self._place = item.place
         self._report = report
 
@@ -86,11 +86,11 @@ class _Sieve:
         return True
 
 
-def _details(item: Item, sieve: _Sieve, project: intake.Project) -> Details:
+def _details(item: SourceItem, parts: _PartFilter, project: intake.Project) -> Details:
     given, usual, most_globs = item.details, Details(), limits.GLOBS.most
-    files = sieve.some("a glob", given.binding.files, lambda each: globs.checked(screened(each)), most_globs)
-    forbid = sieve.some("a forbidden text", given.binding.forbid if files else (), screened, most_globs)
-    evidence = sieve.some(
+    files = parts.some("a glob", given.binding.files, lambda each: globs.checked(screened(each)), most_globs)
+    forbid = parts.some("a forbidden text", given.binding.forbid if files else (), screened, most_globs)
+    evidence = parts.some(
         "a piece of evidence",
         given.evidence,
         lambda each: intake.evidence([each], project),
@@ -99,11 +99,11 @@ def _details(item: Item, sieve: _Sieve, project: intake.Project) -> Details:
     )
     is_source_type = partial(intake.member, "source_type", kind=SourceType)
     return Details(
-        source_type=sieve.one("the source type", given.source_type, is_source_type, usual.source_type),
-        confidence=sieve.one("the confidence", given.confidence, intake.confidence, usual.confidence),
-        project=sieve.one("the project", given.project or "", screened, ""),
-        branch=sieve.one("the branch", given.branch or "", screened, ""),
-        tags=sieve.some("a tag", given.tags, screened, limits.TAGS.most),
+        source_type=parts.one("the source type", given.source_type, is_source_type, usual.source_type),
+        confidence=parts.one("the confidence", given.confidence, intake.confidence, usual.confidence),
+        project=parts.one("the project", given.project or "", screened, ""),
+        branch=parts.one("the branch", given.branch or "", screened, ""),
+        tags=parts.some("a tag", given.tags, screened, limits.TAGS.most),
         binding=replace(given.binding, files=files, forbid=forbid, topic_key=None),
         evidence=[*evidence, f"import:{source_name(item)}"],
     )

@@ -3,10 +3,10 @@
 import os
 
 from store.base.text import fingerprint
-from store.exchange import stamps
-from store.exchange.items import Reading
-from store.exchange.stamps import Stamp
-from store.exchange.terms import Shipment
+from store.exchange import import_keys
+from store.exchange.import_keys import ImportKey
+from store.exchange.items import Parsed
+from store.exchange.terms import ImportPlan
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.rules.visibility import CURRENT
@@ -14,20 +14,24 @@ from store.rules.visibility import CURRENT
 _CAUSE = "the source no longer has this approved record; repeal it if it has ended or was rewritten"
 
 
-def note(snapshot: Snapshot, shipment: Shipment, trail: str, report: Reading) -> None:
+def note(snapshot: Snapshot, plan: ImportPlan, trail: str, report: Parsed) -> None:
     """Only the operator knows whether one was dropped, or lives on under another name."""
-    items, root = shipment.reading.items, shipment.reading.root
+    items, root = plan.reading.items, plan.reading.root
     if root is None:
         return
-    marks = {stamps.item_mark(shipment.source, item.key) for item in items}
+    marks = {import_keys.item_hash(plan.source, item.key) for item in items}
     texts = {fingerprint(item.content) for item in items}
     files = {item.source for item in items}
     # Each kind of file has a tag of its own, which keeps other sources' records out of this.
     for tag in sorted({tag for item in items for tag in item.details.tags}):
         for record in map(snapshot.load, snapshot.oldest_first(Selection(CURRENT, [trail], tags=[tag]))):
             origin = record.provenance
-            if not origin or Stamp.parse(origin.key).item in marks or fingerprint(record.content) in texts:
+            if (
+                not origin
+                or ImportKey.parse(origin.key).item in marks
+                or fingerprint(record.content) in texts
+            ):
                 continue
-            file_has_gone = shipment.path.is_dir() and not os.path.lexists(root / origin.source)
+            file_has_gone = plan.path.is_dir() and not os.path.lexists(root / origin.source)
             if origin.source in files or file_has_gone:
                 report.note(f"{record.short_id} {origin.source}: {record.title}", _CAUSE)

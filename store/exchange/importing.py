@@ -11,17 +11,17 @@ from store.base.text import quoted
 from store.errors import InvalidInputError, NotFoundError
 from store.exchange import catalog, earlier_imports
 from store.exchange.batch_builder import BatchBuilder
-from store.exchange.items import Reading
-from store.exchange.terms import Report, Shipment, Source
+from store.exchange.items import Parsed
+from store.exchange.terms import ImportPlan, ImportReport, SourceKind
 from store.index import lookup
 from store.records.operation import Action
 from store.settings.projects import find_project
 from store.writing.transaction import Transaction
 
-_HOLD_MANY_PROJECTS = (Source.CLAUDE_MEM, Source.ENGRAM)
+_HOLD_MANY_PROJECTS = (SourceKind.CLAUDE_MEM, SourceKind.ENGRAM)
 
 
-def read(source: Source, given: Path | None, trail: str | None, project: str | None) -> Shipment:
+def read(source: SourceKind, given: Path | None, trail: str | None, project: str | None) -> ImportPlan:
     path = catalog.locate(source, given, find_project().root)
     reading = catalog.read(source, path)
     if not reading.items and not reading.skipped and path.is_dir():
@@ -32,7 +32,7 @@ def read(source: Source, given: Path | None, trail: str | None, project: str | N
         _keep_only(project, reading, names)
     elif source in _HOLD_MANY_PROJECTS and len(projects) > 1:
         reading.note(path.name, f"it mixes the projects {names}; --project takes one")
-    return Shipment(
+    return ImportPlan(
         source=source,
         path=path,
         trail=trails.checked(trail) if trail is not None else _default_trail(path),
@@ -41,32 +41,32 @@ def read(source: Source, given: Path | None, trail: str | None, project: str | N
     )
 
 
-def prepare(transaction: Transaction, shipment: Shipment) -> Report:
+def prepare(transaction: Transaction, plan: ImportPlan) -> ImportReport:
     """What would land. Nothing is staged."""
-    reading = shipment.reading
-    report = Reading(skipped=list(reading.skipped), notes=list(reading.notes))
-    trail = lookup.trail_to_write(transaction.snapshot, shipment.trail)
-    records = BatchBuilder(transaction, shipment.source, report).records(
-        reading.items, trail, keep_trails=shipment.keep_trails
+    reading = plan.reading
+    report = Parsed(skipped=list(reading.skipped), notes=list(reading.notes))
+    trail = lookup.trail_to_write(transaction.snapshot, plan.trail)
+    records = BatchBuilder(transaction, plan.source, report).records(
+        reading.items, trail, keep_trails=plan.keep_trails
     )
-    earlier_imports.note(transaction.snapshot, shipment, trail, report)
-    return Report(
+    earlier_imports.note(transaction.snapshot, plan, trail, report)
+    return ImportReport(
         batch=None, records=records, skipped=report.skipped, notes=list(dict.fromkeys(report.notes))
     )
 
 
-def land(transaction: Transaction, shipment: Shipment) -> Report:
-    report = prepare(transaction, shipment)
+def land(transaction: Transaction, plan: ImportPlan) -> ImportReport:
+    report = prepare(transaction, plan)
     records = list(map(transaction.put, tracked(report.records, "Importing", transaction.context.report)))
     if not records or records[0].provenance is None:
         return report
     batch = records[0].provenance.batch
-    reason = f"Batch {batch}, from {shipment.source} at {redacted(shipment.path.name)}."
+    reason = f"Batch {batch}, from {plan.source} at {redacted(plan.path.name)}."
     transaction.describe(Action.IMPORT, records, reason)
     return replace(report, batch=batch, records=records)
 
 
-def _keep_only(project: str, reading: Reading, names: str) -> None:
+def _keep_only(project: str, reading: Parsed, names: str) -> None:
     wanted = [item for item in reading.items if (item.details.project or "").lower() == project.lower()]
     if not wanted:
         raise InvalidInputError(

@@ -12,7 +12,7 @@ from store.rules.intake import Details
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Item:
+class SourceItem:
     """`replaces`, and the parent, intent and relationships in `details`, name other items by key."""
 
     # The same in a later import, even if the text has changed.
@@ -52,8 +52,8 @@ class Remark(NamedTuple):
 
 
 @dataclass(slots=True)
-class Reading:
-    items: list[Item] = field(default_factory=list)
+class Parsed:
+    items: list[SourceItem] = field(default_factory=list)
     skipped: list[Remark] = field(default_factory=list)
     # What is imported, but not quite as it stood.
     notes: list[Remark] = field(default_factory=list)
@@ -66,7 +66,7 @@ class Reading:
     def note(self, where: str, cause: str) -> None:
         self.notes.append(Remark.of(where, cause))
 
-    def extend(self, other: "Reading") -> None:
+    def extend(self, other: "Parsed") -> None:
         self.items += other.items
         self.skipped += other.skipped
         self.notes += other.notes

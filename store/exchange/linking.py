@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from store.exchange.items import Item, Reading
+from store.exchange.items import Parsed, SourceItem
 from store.index.selection import Selection
 from store.records.binding import Fate
 from store.records.record import Pointer, Record, Relationship, RelationshipType
@@ -13,8 +13,8 @@ from store.writing import succession
 from store.writing.transaction import Transaction
 
 
-class Arrival(NamedTuple):
-    item: Item
+class NewItem(NamedTuple):
+    item: SourceItem
     draft: Record
     fate: Fate | None
     # What an earlier import of the same item has become.
@@ -22,7 +22,7 @@ class Arrival(NamedTuple):
 
 
 class Linker:
-    def __init__(self, transaction: Transaction, places: Mapping[str, Pointer], report: Reading) -> None:
+    def __init__(self, transaction: Transaction, places: Mapping[str, Pointer], report: Parsed) -> None:
         """`places` says where each item's key leads, in this batch or in the store."""
         self._transaction = transaction
         self._places = places
@@ -31,17 +31,17 @@ class Linker:
         # Leads from a replaced record towards the last of its line.
         self._later: dict[str, str] = {}
 
-    def link(self, arrivals: Sequence[Arrival]) -> list[Record]:
+    def link(self, new_items: Sequence[NewItem]) -> list[Record]:
         # There is nothing to retire in a record that approval will reject.
-        self._arriving = {each.draft.id for each in arrivals if each.fate is not Fate.REJECTED}
+        self._arriving = {each.draft.id for each in new_items if each.fate is not Fate.REJECTED}
         # Of rival successors, the one that really replaced a record has first claim to it.
-        by_claim = sorted(arrivals, key=lambda arrival: arrival.item.is_pending)
-        linked = {arrival.draft.id: self._linked(arrival) for arrival in by_claim}
+        by_claim = sorted(new_items, key=lambda new_item: new_item.item.is_pending)
+        linked = {new_item.draft.id: self._linked(new_item) for new_item in by_claim}
         self._settle_topics(by_claim, linked)
-        return [linked[arrival.draft.id] for arrival in arrivals]
+        return [linked[new_item.draft.id] for new_item in new_items]
 
-    def _linked(self, arrival: Arrival) -> Record:
-        item, draft, _, earlier = arrival
+    def _linked(self, new_item: NewItem) -> Record:
+        item, draft, _, earlier = new_item
         links = [(RelationshipType(kind.upper()), key) for kind, key in item.details.relationships]
         relationships = [Relationship(kind, to.id) for kind, key in links if (to := self._find(item, key))]
         wanted = [target for key in item.replaces if (target := self._find(item, key))]
@@ -54,7 +54,7 @@ class Linker:
             ]
         predecessors = []
         for target in dict.fromkeys(wanted):
-            if self._may_replace(arrival, target):
+            if self._may_replace(new_item, target):
                 predecessors.append(target)
             else:
                 relationships.append(Relationship(RelationshipType.SUPERSEDES, target.id))
@@ -72,7 +72,7 @@ class Linker:
             reason=reason,
         )
 
-    def _find(self, item: Item, key: str | None) -> Pointer | None:
+    def _find(self, item: SourceItem, key: str | None) -> Pointer | None:
         if not key:
             return None
         if key in self._places:
@@ -85,18 +85,18 @@ class Linker:
     def _open(self, pointer: Pointer) -> list[Record]:
         return succession.replaceable(self._transaction, [pointer])
 
-    def _may_replace(self, arrival: Arrival, target: Pointer) -> bool:
-        if target.id == arrival.draft.id or not (target.id in self._arriving or self._open(target)):
+    def _may_replace(self, new_item: NewItem, target: Pointer) -> bool:
+        if target.id == new_item.draft.id or not (target.id in self._arriving or self._open(target)):
             return False
-        if arrival.fate is Fate.REJECTED:
+        if new_item.fate is Fate.REJECTED:
             return True
-        if target.id in self._later or self._last_after(arrival.draft.id) == target.id:
+        if target.id in self._later or self._last_after(new_item.draft.id) == target.id:
             self._report.note(
-                arrival.item.place,
+                new_item.item.place,
                 "a supersession is only a link: it would make a fork or a loop",
             )
             return False
-        self._later[target.id] = arrival.draft.id
+        self._later[target.id] = new_item.draft.id
         return True
 
     def _last_after(self, record_id: str) -> str:
@@ -107,10 +107,10 @@ class Linker:
         self._later.update(dict.fromkeys(passed, record_id))
         return record_id
 
-    def _settle_topics(self, arrivals: Sequence[Arrival], linked: dict[str, Record]) -> None:
+    def _settle_topics(self, new_items: Sequence[NewItem], linked: dict[str, Record]) -> None:
         """A key stays with one line of versions, and only if that line replaces the key's present holder."""
         rivals = [
-            each for each in arrivals if each.draft.binding.topic_key and each.fate is not Fate.REJECTED
+            each for each in new_items if each.draft.binding.topic_key and each.fate is not Fate.REJECTED
         ]
         rivals.sort(key=lambda each: (each.draft.id in self._later, each.fate is not None))
         settled: set[tuple[str, str | None]] = set()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from store.exchange.items import Item, Reading
+from store.exchange.items import Parsed, SourceItem
 from store.exchange.sources import rows
 from store.exchange.sources.rows import Row
 from store.records import entries
@@ -62,8 +62,8 @@ def record_json(record: Record) -> dict[str, Any]:
     }
 
 
-def parse(data: bytes) -> Reading:
-    found, reading = rows.from_json(data), Reading()
+def parse(data: bytes) -> Parsed:
+    found, reading = rows.from_json(data), Parsed()
     if found and not any(row.text("thought_id") for row in found):
         raise rows.not_from("`fava-tui export --format json`", "entry with a thought_id")
     earlier: dict[str, list[str]] = defaultdict(list)
@@ -78,7 +78,7 @@ def parse(data: bytes) -> Reading:
     return reading
 
 
-def _item(row: Row, earlier: list[str]) -> Item:
+def _item(row: Row, earlier: list[str]) -> SourceItem:
     metadata, state = Row(row.value("metadata")), row.text("state").lower()
     links = [(link.text("kind"), link.text("target_id")) for link in row.rows("links")]
     extra = metadata.value("extra")
@@ -101,7 +101,7 @@ def _item(row: Row, earlier: list[str]) -> Item:
         ),
         evidence=row.texts("evidence"),
     )
-    return Item(
+    return SourceItem(
         key=row.text("thought_id"),
         id=row.text("thought_id"),
         source=row.text("source") or f"fava-tui:{row.text('thought_id')}",

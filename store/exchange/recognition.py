@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from store.base.text import fingerprint
-from store.exchange import stamps
-from store.exchange.items import Item
-from store.exchange.linking import Arrival
-from store.exchange.stamps import Stamp
+from store.exchange import import_keys
+from store.exchange.import_keys import ImportKey
+from store.exchange.items import SourceItem
+from store.exchange.linking import NewItem
 from store.exchange.terms import IMPORTED_BEFORE
 from store.index import imported
 from store.index.imported import Held
@@ -20,7 +20,7 @@ _HELD = "already in the store"
 _REJECTED = "an operator rejected it before"
 
 
-class Known(NamedTuple):
+class KnownItem(NamedTuple):
     """An item that need not land, and the record that links to it should lead to."""
 
     cause: str
@@ -31,7 +31,7 @@ class Recogniser:
     """For the items that are bound for one trail, each with its draft."""
 
     def __init__(
-        self, transaction: Transaction, source: str, trail: str, drafts: Sequence[tuple[Item, Record]]
+        self, transaction: Transaction, source: str, trail: str, drafts: Sequence[tuple[SourceItem, Record]]
     ) -> None:
         self._transaction = transaction
         self._source = source
@@ -46,21 +46,21 @@ class Recogniser:
         for each in reversed(held):
             self._by_text[each.fingerprint].append(each)
 
-    def outcomes(self) -> dict[str, Arrival | Known]:
+    def outcomes(self) -> dict[str, NewItem | KnownItem]:
         """By each item's key."""
         found = {item.key: self._outcome(item, draft) for item, draft in self._drafts}
-        arrivals = [each for each in found.values() if isinstance(each, Arrival)]
+        new_items = [each for each in found.values() if isinstance(each, NewItem)]
         first: dict[object, Record] = {}
         # Of several copies, the one with an earlier version to replace must be the one that lands.
-        for item, draft, _, earlier in sorted(arrivals, key=lambda each: each.earlier is None):
+        for item, draft, _, earlier in sorted(new_items, key=lambda each: each.earlier is None):
             if self._stands_alone(item):
                 original = first.setdefault(_substance(draft), draft)
                 if original is not draft and earlier is None:
                     found[item.key] = self._known("it repeats another item", original.id)
         return found
 
-    def _outcome(self, item: Item, draft: Record) -> Arrival | Known:
-        mark, copies = stamps.item_mark(self._source, item.key), self._copies(item, draft)
+    def _outcome(self, item: SourceItem, draft: Record) -> NewItem | KnownItem:
+        mark, copies = import_keys.item_hash(self._source, item.key), self._copies(item, draft)
         held = self._by_item.get(mark)
         if held and not _has_changed(item, draft, held):
             return self._again(item, draft, held)
@@ -76,9 +76,9 @@ class Recogniser:
             return self._known(_REJECTED if copies[0].rejected else _HELD, copies[0].id)
         if item.id in self._ids:
             return self._known(_HELD, item.key)
-        return Arrival(item, draft, item.fate)
+        return NewItem(item, draft, item.fate)
 
-    def _copies(self, item: Item, draft: Record) -> list[Held]:
+    def _copies(self, item: SourceItem, draft: Record) -> list[Held]:
         """The same text for other files is another rule, unless it was rejected."""
         return [
             each
@@ -86,7 +86,7 @@ class Recogniser:
             if (each.rejected or each.files in ((), draft.binding.files)) and each.id not in item.replaces
         ]
 
-    def _again(self, item: Item, draft: Record, held: Held) -> Arrival | Known:
+    def _again(self, item: SourceItem, draft: Record, held: Held) -> NewItem | KnownItem:
         changed = _has_changed(item, draft, held)
         earlier = (
             self._transaction.follow(Pointer(held.id, self._trail)) if changed or held.rejected else None
@@ -100,7 +100,7 @@ class Recogniser:
             return self._known("it has changed, but another record has superseded it", held.id)
         # A rejected record retires nothing, and the earlier text must not stay in force.
         is_withdrawn = item.fate is Fate.REJECTED and latest.state is not State.REJECTED
-        return Arrival(item, draft, Fate.DEPRECATED if is_withdrawn else item.fate, latest)
+        return NewItem(item, draft, Fate.DEPRECATED if is_withdrawn else item.fate, latest)
 
     def _corrected(self, record: Record) -> Record:
         """The version that corrections made in the store have led to."""
@@ -113,11 +113,11 @@ class Recogniser:
             seen.add(record.id)
         return record
 
-    def _stands_alone(self, item: Item) -> bool:
+    def _stands_alone(self, item: SourceItem) -> bool:
         return not (item.id or item.fate or item.replaces or item.key in self._replaced)
 
-    def _known(self, cause: str, record_id: str) -> Known:
-        return Known(cause, Pointer(record_id, self._trail))
+    def _known(self, cause: str, record_id: str) -> KnownItem:
+        return KnownItem(cause, Pointer(record_id, self._trail))
 
 
 def _substance(draft: Record) -> tuple[str, tuple[str, ...]]:
@@ -125,11 +125,11 @@ def _substance(draft: Record) -> tuple[str, tuple[str, ...]]:
 
 
 def _item_of(held: Held) -> str:
-    return Stamp.parse(held.import_key or "").item
+    return ImportKey.parse(held.import_key or "").item
 
 
-def _has_changed(item: Item, draft: Record, held: Held) -> bool:
-    return Stamp.parse(held.import_key or "").revision != stamps.revision_mark(draft, item.fate)
+def _has_changed(item: SourceItem, draft: Record, held: Held) -> bool:
+    return ImportKey.parse(held.import_key or "").revision != import_keys.revision_hash(draft, item.fate)
 
 
 def _source_rejected(record: Record) -> bool:

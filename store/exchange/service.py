@@ -5,7 +5,7 @@ from pathlib import Path
 from store.base.actors import Actor
 from store.base.progress import Progress
 from store.exchange import batches
-from store.exchange.terms import Export, Format, Report, Shipment, Sighting, Source, Undone
+from store.exchange.terms import Export, Format, FoundSource, ImportPlan, ImportReport, SourceKind, Undone
 from store.index.record_index import RecordIndex
 from store.rules.permissions import Permission
 from store.settings.projects import find_project
@@ -21,7 +21,7 @@ class Exchange:
         self._report = report
 
     @staticmethod
-    def survey() -> list[Sighting]:
+    def survey() -> list[FoundSource]:
         """The sources in their usual places, for this project and this user."""
         from store.exchange import catalog
 
@@ -29,24 +29,24 @@ class Exchange:
 
     @staticmethod
     def read(
-        source: Source, path: Path | None = None, *, trail: str | None = None, project: str | None = None
-    ) -> Shipment:
+        source: SourceKind, path: Path | None = None, *, trail: str | None = None, project: str | None = None
+    ) -> ImportPlan:
         """Read a source, by default from its usual place. With `project`, keep only that one's items."""
         from store.exchange import importing
 
         return importing.read(source, path, trail, project)
 
-    def rehearse(self, actor: Actor, shipment: Shipment) -> Report:
+    def rehearse(self, actor: Actor, plan: ImportPlan) -> ImportReport:
         """What `land` would do."""
         from store.exchange import importing
 
-        return self._writes.rehearse(actor, Permission.IMPORT, lambda work: importing.prepare(work, shipment))
+        return self._writes.rehearse(actor, Permission.IMPORT, lambda work: importing.prepare(work, plan))
 
-    def land(self, actor: Actor, shipment: Shipment) -> Report:
+    def land(self, actor: Actor, plan: ImportPlan) -> ImportReport:
         """Propose whatever is new, in one commit. No reviewer is called."""
         from store.exchange import importing
 
-        return self._writes.write(actor, Permission.IMPORT, lambda work: importing.land(work, shipment))
+        return self._writes.write(actor, Permission.IMPORT, lambda work: importing.land(work, plan))
 
     def undo(self, actor: Actor, batch: str = "last", *, dry_run: bool = False) -> Undone:
         """Remove the records of a batch that nobody has decided, changed or built on."""

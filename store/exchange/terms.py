@@ -5,13 +5,13 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
-from store.exchange.items import Reading, Remark
+from store.exchange.items import Parsed, Remark
 from store.records.record import Record
 
 IMPORTED_BEFORE = "imported before"
 
 
-class Source(StrEnum):
+class SourceKind(StrEnum):
     RULES = "rules"
     ADR = "adr"
     CLAUDE_MEM = "claude-mem"
@@ -26,29 +26,29 @@ class Format(StrEnum):
     HTML = "html"
 
 
-class Sighting(NamedTuple):
+class FoundSource(NamedTuple):
     """A source in its usual place. `fault` says why it cannot be read."""
 
-    source: Source
+    source: SourceKind
     path: Path
     items: int
     fault: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Shipment:
+class ImportPlan:
     """A source as it was read, and where it is to go."""
 
-    source: Source
+    source: SourceKind
     path: Path
     trail: str
     # Whether items that name a trail of their own go there instead.
     keep_trails: bool
-    reading: Reading
+    reading: Parsed
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Report:
+class ImportReport:
     """`batch` is `None` if nothing was written."""
 
     batch: str | None

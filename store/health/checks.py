@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from store.attribution.decisions import accepted_at, evidence_of
 from store.base.text import counted, fingerprint, quoted
-from store.health.corpus import PROPOSALS, Corpus
-from store.health.findings import Check, Finding, Tally
+from store.health.findings import LintCheck, LintFinding, Tally
+from store.health.live_records import PROPOSALS, LiveRecords
 from store.records.binding import Kind
 from store.records.record import Record, State
 from store.writing.notes import source_note
@@ -26,28 +26,28 @@ _NO_CODE = "nothing to check in the code projects on this machine"
 _TOO_EARLY = Tally(0, why_not="the first pack is not yet 30 days old")
 
 
-def expired(corpus: Corpus) -> Tally:
+def expired(live: LiveRecords) -> Tally:
     def fault(record: Record) -> str | None:
         binding = record.binding
-        return f"Expired on {binding.expires_at:%Y-%m-%d}." if binding.has_expired(corpus.now) else None
+        return f"Expired on {binding.expires_at:%Y-%m-%d}." if binding.has_expired(live.now) else None
 
-    return _each(corpus.approved, fault)
+    return _each(live.approved, fault)
 
 
-def without_evidence(corpus: Corpus) -> Tally:
+def without_evidence(live: LiveRecords) -> Tally:
     def fault(record: Record) -> str | None:
         if record.evidence:
             return None
         forced = record.approval and record.approval.details.get("forced")
         return "No evidence; its approval was forced." if forced else "No evidence."
 
-    return _each(corpus.binding, fault)
+    return _each(live.binding, fault)
 
 
-def dead_evidence(corpus: Corpus) -> Tally:
+def dead_evidence(live: LiveRecords) -> Tally:
     references: list[tuple[Record, str, bool]] = []
-    for record in (each for each in corpus.governed if each.evidence):
-        checkouts = corpus.checkouts_of(record)
+    for record in (each for each in live.governed if each.evidence):
+        checkouts = live.checkouts_of(record)
         whole = [each.code for each in checkouts if not each.code.is_shallow]
         for commit in evidence_of(record, "commit") if whole else ():
             references.append((record, f"commit:{commit}", any(code.resolve(commit) for code in whole)))
@@ -57,76 +57,76 @@ def dead_evidence(corpus: Corpus) -> Tally:
     return Tally(len(references), len(dead), dead, why_not=_NO_CODE)
 
 
-def dead_globs(corpus: Corpus) -> Tally:
+def dead_globs(live: LiveRecords) -> Tally:
     def fault(record: Record) -> str | None:
-        checkouts = corpus.checkouts_of(record)
+        checkouts = live.checkouts_of(record)
         dead = [glob for glob in record.binding.files if not any(each.matching(glob) for each in checkouts)]
         return f"No file matches {', '.join(map(quoted, dead))}." if dead else None
 
-    scoped = [each for each in corpus.governed if each.binding.files and corpus.checkouts_of(each)]
+    scoped = [each for each in live.governed if each.binding.files and live.checkouts_of(each)]
     return _each(scoped, fault) if scoped else Tally(0, why_not=_NO_CODE)
 
 
-def duplicates(corpus: Corpus) -> Tally:
-    groups = _sharing(_rivals(corpus.entries), lambda record: [fingerprint(record.content)])
+def duplicates(live: LiveRecords) -> Tally:
+    groups = _sharing(_rivals(live.entries), lambda record: [fingerprint(record.content)])
     findings = [_finding(group, f"{len(group)} records have this text.") for _, group in groups]
-    return _grouped(corpus.entries, findings)
+    return _grouped(live.entries, findings)
 
 
-def conflicts(corpus: Corpus) -> Tally:
-    rivals = _rivals(corpus.governed)
+def conflicts(live: LiveRecords) -> Tally:
+    rivals = _rivals(live.governed)
     findings = [
         _finding(group, f"{len(group)} records have this title, with different texts.")
         for _, group in _sharing(rivals, lambda record: [fingerprint(_title_line(record))])
         if len({fingerprint(each.content) for each in group}) > 1
     ]
-    hints: dict[tuple[str, ...], Finding] = {}
+    hints: dict[tuple[str, ...], LintFinding] = {}
     for glob, group in _sharing(rivals, lambda record: record.binding.files):
         for members in [group] if len(group) >= _HUB else combinations(group, 2):
             hint = _finding(members, f"Unscored: {len(members)} records share {quoted(glob)}.")
             hints.setdefault(hint.record_ids, hint)
-    return _grouped(corpus.governed, findings, list(hints.values()))
+    return _grouped(live.governed, findings, list(hints.values()))
 
 
-def stale(corpus: Corpus) -> Tally:
+def stale(live: LiveRecords) -> Tally:
     def fault(record: Record) -> str | None:
         touched = max([record.created_at, *(review.at for review in record.reviews)])
         globs = record.binding.files if record.state is not State.NOTE else ()
         # Being served keeps a record fresh, unless the code that it describes has moved on.
-        if not globs and record.id in corpus.served:
-            touched = max(touched, corpus.served[record.id].at)
-        if corpus.now - touched <= _STALE:
+        if not globs and record.id in live.served:
+            touched = max(touched, live.served[record.id].at)
+        if live.now - touched <= _STALE:
             return None
-        age = f"Untouched for {(corpus.now - touched).days:,} days"
+        age = f"Untouched for {(live.now - touched).days:,} days"
         if not globs:
             return f"{age}."
         bound = {
             each: {path for glob in globs for path in each.matching(glob)}
-            for each in corpus.checkouts_of(record)
+            for each in live.checkouts_of(record)
         }
         moved_on = [paths <= each.changed_since(touched) for each, paths in bound.items() if paths]
         return f"{age}, while all of its files changed." if moved_on and all(moved_on) else None
 
-    return _each(corpus.entries, fault)
+    return _each(live.entries, fault)
 
 
-def never_packed(corpus: Corpus) -> Tally:
-    if not _has_history(corpus):
+def never_packed(live: LiveRecords) -> Tally:
+    if not _has_history(live):
         return _TOO_EARLY
-    settled = [each for each in corpus.binding if corpus.now - accepted_at(each) > _SETTLED_IN]
-    return _each(settled, lambda record: None if corpus.was_packed(record) else "Never packed.")
+    settled = [each for each in live.binding if live.now - accepted_at(each) > _SETTLED_IN]
+    return _each(settled, lambda record: None if live.was_packed(record) else "Never packed.")
 
 
-def often_violated(corpus: Corpus) -> Tally:
+def often_violated(live: LiveRecords) -> Tally:
     def fault(record: Record) -> str | None:
         # A commit that was amended or squashed away is not a second offence.
         count = sum(Outcome.of(each) is not Outcome.DROPPED for each in record.violations)
         return f"Violated {count} times." if count >= _MANY_VIOLATIONS else None
 
-    return _each(corpus.binding, fault) if _has_history(corpus) else _TOO_EARLY
+    return _each(live.binding, fault) if _has_history(live) else _TOO_EARLY
 
 
-def unscoped(corpus: Corpus) -> Tally:
+def unscoped(live: LiveRecords) -> Tally:
     def fault(record: Record) -> str | None:
         if not record.binding.files:
             return "No globs."
@@ -134,38 +134,40 @@ def unscoped(corpus: Corpus) -> Tally:
 
     decisions = [
         each
-        for each in corpus.governed
+        for each in live.governed
         if each.binding.kind is Kind.DECISION or (each.binding.kind is None and each.binding.files)
     ]
     return _each(decisions, fault)
 
 
-CHECKS: dict[Check, Callable[[Corpus], Tally]] = {
-    Check("L1", "Expired", "a record that is out of date and has no expiry"): expired,
-    Check("L2", "No evidence", "whether evidence supports the text"): without_evidence,
-    Check("L3", "Dead evidence", "pr, test and url evidence, or commits not fetched", 0.25): dead_evidence,
-    Check("L4", "Dead globs", "files on other branches or in ignored folders"): dead_globs,
-    Check("L5", "Duplicates", "the same thing in other words, or in another trail", 0.25): duplicates,
-    Check("L6", "Conflicts", "a contradiction under another title", 0.20): conflicts,
-    Check("L7", "Stale", "whether an old record is still true", 0.20): stale,
-    Check("L8", "Never packed", "packs served on other machines"): never_packed,
-    Check("L9", "Often violated", "whether the decision or the code is at fault"): often_violated,
-    Check("L10", "Unscoped", "globs that are too wide in another way", 0.10): unscoped,
+CHECKS: dict[LintCheck, Callable[[LiveRecords], Tally]] = {
+    LintCheck("L1", "Expired", "a record that is out of date and has no expiry"): expired,
+    LintCheck("L2", "No evidence", "whether evidence supports the text"): without_evidence,
+    LintCheck(
+        "L3", "Dead evidence", "pr, test and url evidence, or commits not fetched", 0.25
+    ): dead_evidence,
+    LintCheck("L4", "Dead globs", "files on other branches or in ignored folders"): dead_globs,
+    LintCheck("L5", "Duplicates", "the same thing in other words, or in another trail", 0.25): duplicates,
+    LintCheck("L6", "Conflicts", "a contradiction under another title", 0.20): conflicts,
+    LintCheck("L7", "Stale", "whether an old record is still true", 0.20): stale,
+    LintCheck("L8", "Never packed", "packs served on other machines"): never_packed,
+    LintCheck("L9", "Often violated", "whether the decision or the code is at fault"): often_violated,
+    LintCheck("L10", "Unscoped", "globs that are too wide in another way", 0.10): unscoped,
 }
 
 
-def waiting(corpus: Corpus) -> list[Finding]:
+def waiting(live: LiveRecords) -> list[LintFinding]:
     def fault(record: Record) -> str | None:
         if record.open_requests:
             return f"{counted(len(record.open_requests), 'open request')} for its repeal."
-        age = corpus.now - record.created_at
+        age = live.now - record.created_at
         return f"Undecided for {age.days:,} days." if record.state in PROPOSALS and age > _OVERDUE else None
 
-    return list(_each(corpus.governed, fault).findings)
+    return list(_each(live.governed, fault).findings)
 
 
-def contested_topics(corpus: Corpus) -> list[Finding]:
-    groups = _sharing(corpus.approved, lambda record: filter(None, [record.binding.topic_key]))
+def contested_topics(live: LiveRecords) -> list[LintFinding]:
+    groups = _sharing(live.approved, lambda record: filter(None, [record.binding.topic_key]))
     return [
         _finding(group, f"{len(group)} current records hold the topic {quoted(key)}.")
         for key, group in groups
@@ -177,7 +179,9 @@ def _each(records: Sequence[Record], fault: Callable[[Record], str | None]) -> T
     return Tally(len(records), len(findings), findings)
 
 
-def _grouped(records: Sequence[Record], findings: list[Finding], hints: Sequence[Finding] = ()) -> Tally:
+def _grouped(
+    records: Sequence[Record], findings: list[LintFinding], hints: Sequence[LintFinding] = ()
+) -> Tally:
     return Tally(len(records), sum(len(each.record_ids) for each in findings), findings, hints)
 
 
@@ -201,9 +205,9 @@ def _title_line(record: Record) -> str:
     return record.content.strip().partition("\n")[0].lstrip("# ")
 
 
-def _has_history(corpus: Corpus) -> bool:
-    return corpus.first_pack is not None and corpus.now - corpus.first_pack >= _SETTLED_IN
+def _has_history(live: LiveRecords) -> bool:
+    return live.first_pack is not None and live.now - live.first_pack >= _SETTLED_IN
 
 
-def _finding(records: Sequence[Record], detail: str) -> Finding:
-    return Finding(tuple(each.id for each in records), records[0].title, detail)
+def _finding(records: Sequence[Record], detail: str) -> LintFinding:
+    return LintFinding(tuple(each.id for each in records), records[0].title, detail)

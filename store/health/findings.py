@@ -8,7 +8,7 @@ FEWEST_FOR_A_SCORE = 10
 _BANDS = ((90, "healthy"), (70, "needs attention"), (0, "significant rot"))
 
 
-class Finding(NamedTuple):
+class LintFinding(NamedTuple):
     """`title` is that of the first record."""
 
     record_ids: tuple[str, ...]
@@ -16,7 +16,7 @@ class Finding(NamedTuple):
     detail: str
 
 
-class Check(NamedTuple):
+class LintCheck(NamedTuple):
     code: str
     name: str
     cannot_see: str
@@ -29,13 +29,13 @@ class Tally:
 
     checked: int
     flagged: int = 0
-    findings: Sequence[Finding] = ()
-    hints: Sequence[Finding] = ()
+    findings: Sequence[LintFinding] = ()
+    hints: Sequence[LintFinding] = ()
     why_not: str = "nothing to check"
 
 
-class Result(NamedTuple):
-    check: Check
+class CheckResult(NamedTuple):
+    check: LintCheck
     tally: Tally
 
 
@@ -50,11 +50,11 @@ class Adoption(NamedTuple):
 class Lint:
     # Approved and proposed records, and notes.
     entries: int
-    results: tuple[Result, ...]
+    results: tuple[CheckResult, ...]
     adoption: Adoption
     # Unscored: old proposals and open repeal requests; and topic keys with two current holders.
-    waiting: tuple[Finding, ...]
-    corruption: tuple[Finding, ...]
+    waiting: tuple[LintFinding, ...]
+    corruption: tuple[LintFinding, ...]
 
     @property
     def score(self) -> int | None:
@@ -71,7 +71,7 @@ class Lint:
         return None if score is None else next(name for least, name in _BANDS if score >= least)
 
     @property
-    def findings(self) -> list[tuple[str, Finding]]:
+    def findings(self) -> list[tuple[str, LintFinding]]:
         """All of them, each after its check's code or else `corrupt` or `waiting`."""
         return [
             *(("corrupt", each) for each in self.corruption),

@@ -5,8 +5,8 @@ from store.base.text import quoted
 from store.engine import Engine
 from store.errors import NotFoundError
 from store.health import checks
-from store.health.corpus import Corpus
-from store.health.findings import Adoption, Lint, Result
+from store.health.findings import Adoption, CheckResult, Lint
+from store.health.live_records import LiveRecords
 from store.records.record import Record
 
 
@@ -20,18 +20,18 @@ class Health:
             raise NotFoundError(
                 f"{quoted(trail)} is an unknown trail.", "See `fava-tui scope list`.", code="unknown_trail"
             )
-        corpus = Corpus(self._engine, trail)
+        live = LiveRecords(self._engine, trail)
         return Lint(
-            entries=len(corpus.entries),
-            results=tuple(Result(check, run(corpus)) for check, run in checks.CHECKS.items()),
+            entries=len(live.entries),
+            results=tuple(CheckResult(check, run(live)) for check, run in checks.CHECKS.items()),
             adoption=Adoption(
-                proposed=len(corpus.governed) - len(corpus.approved),
-                accepted=len(corpus.approved),
-                with_human_evidence=sum(map(_has_human_evidence, corpus.approved)),
-                packed=sum(map(corpus.was_packed, corpus.approved)),
+                proposed=len(live.governed) - len(live.approved),
+                accepted=len(live.approved),
+                with_human_evidence=sum(map(_has_human_evidence, live.approved)),
+                packed=sum(map(live.was_packed, live.approved)),
             ),
-            waiting=tuple(checks.waiting(corpus)),
-            corruption=tuple(checks.contested_topics(corpus)),
+            waiting=tuple(checks.waiting(live)),
+            corruption=tuple(checks.contested_topics(live)),
         )
 
 

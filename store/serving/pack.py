@@ -28,7 +28,7 @@ class Form(StrEnum):
     SUMMARY = "summary"
 
 
-class Item(NamedTuple):
+class PackItem(NamedTuple):
     id: str
     type: str
     rank: int
@@ -78,7 +78,7 @@ class Pack:
 
     request: PackRequest
     text: str
-    items: Sequence[Item]
+    items: Sequence[PackItem]
     omitted: Sequence[Omission]
     duplicates: Sequence[Duplicate]
     # Whoever made them. Their text is never shown.

@@ -12,9 +12,9 @@ from store.serving.pack import (
     ESTIMATOR,
     Duplicate,
     Form,
-    Item,
     Omission,
     Pack,
+    PackItem,
     PackRequest,
     tokens_in,
 )
@@ -62,7 +62,7 @@ def assemble(
 
 def _filled(
     ordered: Sequence[Scored], room: int, load: Callable[[Candidate], Record], now: datetime
-) -> tuple[list[str], list[Item], list[Omission]]:
+) -> tuple[list[str], list[PackItem], list[Omission]]:
     """Each record in turn goes in whole, else as a stub, else is counted as left out."""
     blocks, items, omitted, misses = [], [], [], 0
     for rank, (candidate, score) in enumerate(ordered, 1):
@@ -72,7 +72,7 @@ def _filled(
             if fitting := next(((form, block) for form, block in forms if tokens_in(block) < room), None):
                 form, block = fitting
                 blocks.append(block)
-                items.append(Item(candidate.id, candidate.type, rank, score, form, tokens_in(block) + 1))
+                items.append(PackItem(candidate.id, candidate.type, rank, score, form, tokens_in(block) + 1))
                 room -= items[-1].tokens
                 continue
             misses += 1

@@ -38,7 +38,7 @@ class Answer(NamedTuple, Generic[T]):
     request: Mapping[str, object]
 
 
-class Found(NamedTuple, Generic[Hit, T]):
+class Hits(NamedTuple, Generic[Hit, T]):
     """Hits, best first, and how to fit those that hooks let through into the caller's limit or budget."""
 
     hits: list[Hit]
@@ -48,7 +48,7 @@ class Found(NamedTuple, Generic[Hit, T]):
 class Read(NamedTuple, Generic[Hit, T]):
     via: str
     view: View
-    find: Callable[[Visible], Found[Hit, T]]
+    find: Callable[[Visible], Hits[Hit, T]]
     # What the `on_recall` hooks are told was asked. Without it they do not run.
     query: Query | None = None
 
@@ -63,7 +63,7 @@ class ReadPipeline:
         engine, caller = self._engine, Caller.of(actor)
         grants, now = self.grants(caller, read.view), engine.clock()
 
-        def find(snapshot: Snapshot) -> tuple[Found[Hit, T], set[str]]:
+        def find(snapshot: Snapshot) -> tuple[Hits[Hit, T], set[str]]:
             visible = Visible(snapshot, grants, None if read.view.expired else now)
             return read.find(visible), self._contested_in(snapshot)
 

@@ -12,7 +12,7 @@ from store.rules.visibility import WAITING, Grant, View
 from store.serving import finding, pack_order, pack_text, scope
 from store.serving.finding import FileContext
 from store.serving.pack import Form, Pack, PackRequest
-from store.serving.pipeline import Answer, Found, Load, Read, Visible, served
+from store.serving.pipeline import Answer, Hits, Load, Read, Visible, served
 from store.serving.pool import Pool
 from store.serving.relevance import Ranker
 from store.usage.log import PACK, RECALL, Served, UsageLog
@@ -27,7 +27,7 @@ class ProjectReads:
         self._scopes = ScopeCache()
 
     def pack(self, request: PackRequest, *, include_notes: bool) -> Read[Candidate, Pack]:
-        def find(visible: Visible) -> Found[Candidate, Pack]:
+        def find(visible: Visible) -> Hits[Candidate, Pack]:
             pool = Pool.of(visible, request.trail, self._scopes)
             scores = dict(
                 scored
@@ -44,7 +44,7 @@ class ProjectReads:
                 asked = {**request._asdict(), "tokens": pack.tokens, "omitted": len(pack.omitted)}
                 return Answer(pack, [Served(item.id, item.form.value) for item in pack.items], asked)
 
-            return Found(list(scores), answer)
+            return Hits(list(scores), answer)
 
         return Read(PACK, View(notes=include_notes), find, _query(request.trail, request.task))
 
@@ -59,9 +59,9 @@ class ProjectReads:
                 records, served(records, Form.SUMMARY), {"trail": trail, "query": words, "limit": limit}
             )
 
-        def find(visible: Visible) -> Found[Candidate, list[Record]]:
+        def find(visible: Visible) -> Hits[Candidate, list[Record]]:
             pool = Pool.of(visible, trail, self._scopes)
-            return Found(finding.by_words(pool, self._ranker, self._usage, words, limit, of_type), answer)
+            return Hits(finding.by_words(pool, self._ranker, self._usage, words, limit, of_type), answer)
 
         return Read(RECALL, _WITH_OWN_WORK, find, _query(trail, words))
 
@@ -70,7 +70,7 @@ class ProjectReads:
             raise InvalidInputError("No file was named.", "Give at least one path.", code="E3_NO_ANCHOR")
         limit = finding.checked_limit(limit)
 
-        def find(visible: Visible) -> Found[Candidate, FileContext]:
+        def find(visible: Visible) -> Hits[Candidate, FileContext]:
             pool = Pool.of(visible, trail, self._scopes)
             binding = pool.only(Status.APPROVED, Status.NOTE)
             matches, related = finding.by_files(binding, self._ranker, self._usage, paths, limit)
@@ -86,7 +86,7 @@ class ProjectReads:
                 asked = {"trail": trail, "paths": paths, "limit": limit}
                 return Answer(found, served(shown + more, Form.SUMMARY), asked)
 
-            return Found(matches + related, answer)
+            return Hits(matches + related, answer)
 
         return Read(RECALL, _WITH_OWN_WORK, find, _query(trail, ""))
 

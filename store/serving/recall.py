@@ -16,7 +16,7 @@ from store.rules import intake
 from store.rules.query import Match, Query
 from store.rules.visibility import Mode, View, Visibility
 from store.semantic.service import Semantic
-from store.serving.pipeline import Answer, Found, Load, Read, Visible, served
+from store.serving.pipeline import Answer, Hits, Load, Read, Visible, served
 from store.usage.log import GET, RECALL
 
 _LARGEST_PAGE = 1000
@@ -40,17 +40,17 @@ class Recalled(NamedTuple):
 def get(record_id: str, view: View, trail: str | None = None) -> Read[Record, Record]:
     """Hooks are not asked, as in FAVA Trails: they choose among results, and here the caller has chosen."""
 
-    def find(visible: Visible) -> Found[Record, Record]:
+    def find(visible: Visible) -> Hits[Record, Record]:
         def answer(hits: list[Record], load: Load[Record]) -> Answer[Record]:
             return Answer(load(hits[0]), served(hits), {"id": hits[0].id})
 
-        return Found([lookup.find_record(visible.snapshot, visible.grants, record_id, trail)], answer)
+        return Hits([lookup.find_record(visible.snapshot, visible.grants, record_id, trail)], answer)
 
     return Read(GET, view, find)
 
 
 def recall(actor: Actor, query: Query, semantic: Semantic) -> Read[Record, Recalled]:
-    def find(visible: Visible) -> Found[Record, Recalled]:
+    def find(visible: Visible) -> Hits[Record, Recalled]:
         page = _page(visible.snapshot, visible.grants, actor, query, semantic)
 
         def answer(hits: list[Record], load: Load[Record]) -> Answer[Recalled]:
@@ -61,7 +61,7 @@ def recall(actor: Actor, query: Query, semantic: Semantic) -> Read[Record, Recal
             return Answer(chosen, served(hits), {"query": query.text})
 
         # Suggestions come only in the place of results, and a hook that hides a record hides it there too.
-        return Found(page.records or page.suggestions, answer)
+        return Hits(page.records or page.suggestions, answer)
 
     return Read(RECALL, view_of(query), find, query)
 

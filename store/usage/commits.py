@@ -11,7 +11,7 @@ from store.usage.log import UsageLog
 _COLUMNS = "id, at, author, subject, branch, patch_id, files, reverts, backfill"
 
 
-class Observed(NamedTuple):
+class ObservedCommit(NamedTuple):
     """`patch_id` is worked out only for a commit that has a verdict."""
 
     id: str
@@ -25,11 +25,11 @@ class Observed(NamedTuple):
     backfill: bool
 
 
-class Match(NamedTuple):
+class CommitMatch(NamedTuple):
     record_id: str
     violates: bool
     project: Path
-    commit: Observed
+    commit: ObservedCommit
 
 
 class ProjectLog:
@@ -41,7 +41,7 @@ class ProjectLog:
         limit = before.timestamp() if before else float("inf")
         return set(self._column("SELECT id FROM commits WHERE project = ? AND at < ?", limit))
 
-    def add(self, commit: Observed, violates: Mapping[str, bool]) -> None:
+    def add(self, commit: ObservedCommit, violates: Mapping[str, bool]) -> None:
         values = commit._asdict() | {
             "project": self._project,
             "at": commit.at.timestamp(),
@@ -89,15 +89,15 @@ class ProjectLog:
             return [value for (value,) in db.execute(query, (self._project, *parameters))]
 
 
-def matches_since(usage: UsageLog, since: datetime) -> list[Match]:
+def matches_since(usage: UsageLog, since: datetime) -> list[CommitMatch]:
     return _matches(usage, "at >= ?", since.timestamp(), None)
 
 
-def matches_of(usage: UsageLog, record_id: str, limit: int | None) -> list[Match]:
+def matches_of(usage: UsageLog, record_id: str, limit: int | None) -> list[CommitMatch]:
     return _matches(usage, "record_id = ?", record_id, limit)
 
 
-def _matches(usage: UsageLog, condition: str, value: object, limit: int | None) -> list[Match]:
+def _matches(usage: UsageLog, condition: str, value: object, limit: int | None) -> list[CommitMatch]:
     """The newest ones, oldest first."""
     query = f"""
         SELECT record_id, violates, project, row FROM verdicts JOIN commits USING (row)
@@ -111,13 +111,15 @@ def _matches(usage: UsageLog, condition: str, value: object, limit: int | None) 
         )
         commits = {row: _observed(values) for row, *values in rows}
     return [
-        Match(record_id, bool(violates), Path(project), commits[row])
+        CommitMatch(record_id, bool(violates), Path(project), commits[row])
         for record_id, violates, project, row in reversed(found)
     ]
 
 
-def _observed(values: list[Any]) -> Observed:
+def _observed(values: list[Any]) -> ObservedCommit:
     commit_id, at, author, subject, branch, patch_id, files, reverts, backfill = values
     paths, targets = tuple(json.loads(files)), tuple(json.loads(reverts))
     moment = datetime.fromtimestamp(at, UTC)
-    return Observed(commit_id, moment, author, subject, branch, patch_id, paths, targets, bool(backfill))
+    return ObservedCommit(
+        commit_id, moment, author, subject, branch, patch_id, paths, targets, bool(backfill)
+    )

@@ -13,7 +13,7 @@ from store.usage.log import PACK, RECALL, UsageLog
 _SERVED = "served JOIN servings ON servings.id = serving"
 
 
-class Session(NamedTuple):
+class UsageSession(NamedTuple):
     """One that crashed, or still runs, ends with its last event."""
 
     id: str
@@ -43,7 +43,7 @@ class Access(NamedTuple):
     last: float = 0
 
 
-def sessions_until(usage: UsageLog, since: datetime) -> list[Session]:
+def sessions_until(usage: UsageLog, since: datetime) -> list[UsageSession]:
     """Those that lasted until `since` or longer."""
     recent = "coalesce(ended, last_event) >= ?"
     served: dict[tuple[str, bool], set[str]] = defaultdict(set)
@@ -54,7 +54,7 @@ def sessions_until(usage: UsageLog, since: datetime) -> list[Session]:
         for session, via, record_id in db.execute(f"{query} WHERE {recent}", (since.timestamp(),)):
             served[session, via == PACK].add(record_id)
     return [
-        Session(
+        UsageSession(
             session,
             Path(project),
             _moment(started),

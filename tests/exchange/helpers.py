@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing
 
-from store.exchange.terms import Source
+from store.exchange.terms import SourceKind
 from tests.support import OPERATOR, TRAIL
 
 
@@ -15,7 +15,9 @@ def write(folder, files):
 
 
 def bring(store, source, path, trail=TRAIL, **options):
-    return store.exchange.land(OPERATOR, store.exchange.read(Source(source), path, trail=trail, **options))
+    return store.exchange.land(
+        OPERATOR, store.exchange.read(SourceKind(source), path, trail=trail, **options)
+    )
 
 
 def approve_last(store):

@@ -1,7 +1,7 @@
 import pytest
 
 from store import Amendment, NotAllowedError, State
-from store.exchange.terms import Source
+from store.exchange.terms import SourceKind
 from tests.exchange.helpers import approve_last, bring, causes, nygard, write
 from tests.support import AGENT, OPERATOR, assert_clean, corrected, git, recalled, refusal
 
@@ -130,6 +130,6 @@ def test_undo_leaves_no_link_leading_nowhere(store, tmp_path):
 
 def test_only_an_operator_imports_or_undoes(store, rules, tmp_path):
     rules()
-    shipment = store.exchange.read(Source.RULES, tmp_path / "project", trail="other")
-    assert isinstance(refusal(store, store.exchange.land, AGENT, shipment), NotAllowedError)
+    plan = store.exchange.read(SourceKind.RULES, tmp_path / "project", trail="other")
+    assert isinstance(refusal(store, store.exchange.land, AGENT, plan), NotAllowedError)
     assert isinstance(refusal(store, store.exchange.undo, AGENT), NotAllowedError)

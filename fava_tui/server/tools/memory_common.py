@@ -36,7 +36,7 @@ def facts(record: Record, now: datetime) -> Result:
     }
 
 
-def told(call: Call, record: Record, outcome: str, message: str) -> Result:
+def write_result(call: Call, record: Record, outcome: str, message: str) -> Result:
     """The answer of a tool that writes."""
     text = f"{message}\n{labels.indented(record.title)}"
     return {TEXT: text, "outcome": outcome, **facts(record, call.store.memory.now)}

@@ -6,7 +6,7 @@ from typing import Any
 
 from fava_tui.server import results
 from fava_tui.server.toolkit import Call, Result
-from fava_tui.server.tools.memory_common import agent, told
+from fava_tui.server.tools.memory_common import agent, write_result
 from store import Details, Record, State
 from store.base.text import one_line
 from store.records.binding import Binding, Kind
@@ -28,9 +28,9 @@ def propose(call: Call, kind: Kind) -> Result:
         sentences = [f"Saved {kind} {record.id} in {record.trail}."]
     else:
         sentences = [*_already_there(record, details.binding)]
-    sentences += [*_fate(record, store.memory.now), *filter(None, [obstacle])]
+    sentences += [*_state_in_words(record, store.memory.now), *filter(None, [obstacle])]
     sentences += _from_hooks(on_save, on_propose)
-    result = told(call, record, "saved" if is_new else "duplicate", " ".join(sentences))
+    result = write_result(call, record, "saved" if is_new else "duplicate", " ".join(sentences))
     return result | results.feedback(on_save) | ({"propose_feedback": on_propose} if on_propose else {})
 
 
@@ -57,7 +57,7 @@ def _already_there(record: Record, asked: Binding) -> Iterator[str]:
         yield f"It differs from what you gave in {', '.join(unmet)}: supersede it, or reword yours."
 
 
-def _fate(record: Record, now: datetime) -> Iterator[str]:
+def _state_in_words(record: Record, now: datetime) -> Iterator[str]:
     replaced = ", ".join(pointer.id for pointer in record.predecessors)
     if record.state is State.APPROVED:
         by = "a model" if record.decided_by_model else "an operator"

@@ -3,7 +3,7 @@
 from fava_tui.server import schema
 from fava_tui.server.toolkit import Call, Effect, Result
 from fava_tui.server.tools import memory_common as common
-from fava_tui.server.tools.memory_common import IN_TRAIL, TEXT, TEXTS, agent, memory_tool, told
+from fava_tui.server.tools.memory_common import IN_TRAIL, TEXT, TEXTS, agent, memory_tool, write_result
 from fava_tui.server.tools.memory_proposing import propose
 from store import Actor, InvalidInputError, State
 from store.serving import labels
@@ -40,7 +40,7 @@ def memory_update(call: Call) -> Result:
         confidence=call.get("confidence"),
     )
     note = call.store.memory.update_note(agent(call), call["id"], fields)
-    return told(call, note, "updated", f"Updated note {note.id}.")
+    return write_result(call, note, "updated", f"Updated note {note.id}.")
 
 
 def memory_forget(call: Call) -> Result:
@@ -50,15 +50,17 @@ def memory_forget(call: Call) -> Result:
     record = memory.get(Actor(call.caller.name), call["id"])
     if record.state is State.NOTE:
         memory.delete_note(agent(call), record.id)
-        return told(call, record, "deleted", f"Deleted note {record.id}. The store's Git history keeps it.")
+        return write_result(
+            call, record, "deleted", f"Deleted note {record.id}. The store's Git history keeps it."
+        )
     record = call.store.request_repeal(agent(call), record.id, call.get("reason"))
     if record.state.pending:
         message = f"Withdrew your proposal {record.id}. The store's Git history keeps it."
-        return told(call, record, "deleted", message) | {"state": "withdrawn"}
+        return write_result(call, record, "deleted", message) | {"state": "withdrawn"}
     message = f"Nothing was deleted: your request to withdraw {record.id} waits for an operator."
     if labels.binds(record, memory.now):
         message += " It still binds."
-    return told(call, record, "requested", message)
+    return write_result(call, record, "requested", message)
 
 
 def _candidates(call: Call) -> Result:
@@ -86,7 +88,7 @@ def _save_note(call: Call, tags: list[str] | None) -> Result:
     memory.sessions.saved(agent(call), note)
     outcome = "saved" if is_new else "updated"
     message = f"{outcome.capitalize()} note {note.id} in {note.trail}. It is unreviewed and binds nobody."
-    return told(call, note, outcome, message)
+    return write_result(call, note, outcome, message)
 
 
 TOOLS = (

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from store.errors import StoreError
-from store.exchange.items import Item, Reading
+from store.exchange.items import Parsed, SourceItem
 from store.exchange.sources import adr_links, adr_wording, documents, folders
 from store.exchange.sources.adr_links import MARKDOWN, key_of, number_of
 from store.exchange.sources.adr_text import Outline
@@ -37,12 +37,12 @@ def find(folder: Path) -> list[Path]:
     return [each for each in found if not set(each.parents) & set(found)]
 
 
-def read(path: Path) -> Reading:
+def read(path: Path) -> Parsed:
     """One record, a folder of them, or a project that has such folders."""
     root, files = folders.root_of(path), {}
     if not path.is_dir():
         return parse({folders.name_of(path, root): folders.contents(path, documents.DOCUMENT)})
-    reading = Reading(root=root)
+    reading = Parsed(root=root)
     holds_some = any(number_of(file.name) is not None for file in path.glob("*.[mM][dD]"))
     for folder in [path] if holds_some and path != root else find(path) or [path]:
         for file in folders.files_under(folder):
@@ -58,9 +58,9 @@ def read(path: Path) -> Reading:
     return reading
 
 
-def parse(files: Mapping[str, bytes]) -> Reading:
+def parse(files: Mapping[str, bytes]) -> Parsed:
     """The files by their paths."""
-    reading, outlines, contents = Reading(), {}, {}
+    reading, outlines, contents = Parsed(), {}, {}
     for name, data in files.items():
         try:
             document = documents.read(data, name, reading)
@@ -82,7 +82,7 @@ def parse(files: Mapping[str, bytes]) -> Reading:
             relationships=[(kind, key_of(other)) for other, kind in links[name].items()],
         )
         reading.items.append(
-            Item(
+            SourceItem(
                 key=key_of(name),
                 source=name,
                 content=contents[name],

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from store.exchange.items import Reading
+from store.exchange.items import Parsed
 from store.exchange.sources import adr_wording
 from store.exchange.sources.adr_text import Outline
 from store.exchange.sources.adr_wording import Claim, Mention
@@ -34,8 +34,8 @@ def number_of(name: str) -> int | None:
     return int(found[1]) if found else None
 
 
-def relations(adrs: Mapping[str, Outline], reading: Reading) -> Relations:
-    directory = _Directory(adrs)
+def relations(adrs: Mapping[str, Outline], reading: Parsed) -> Relations:
+    directory = _AdrFinder(adrs)
     replaces, links = found = Relations(defaultdict(list), defaultdict(dict))
     claimed: dict[tuple[str, str], list[bool]] = defaultdict(list)
     for name, outline in adrs.items():
@@ -72,7 +72,7 @@ def _is_replaced(older: Outline, newer: Outline, wholly: list[bool]) -> bool:
     return all(wholly) and not adr_wording.is_partly_superseded(older.status)
 
 
-class _Directory:
+class _AdrFinder:
     """Finds the record that another one means, even if its file has been renamed since."""
 
     def __init__(self, names: Iterable[str]) -> None:

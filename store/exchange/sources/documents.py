@@ -9,7 +9,7 @@ from store.base import limits
 from store.base.secrets import without_private
 from store.base.text import file_text, plain_lines
 from store.errors import InvalidInputError
-from store.exchange.items import Reading
+from store.exchange.items import Parsed
 from store.records.header import Fields, MalformedError
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def text_of(data: bytes, name: str = "the file") -> str:
     return text
 
 
-def read(data: bytes, name: str, reading: Reading) -> Document:
+def read(data: bytes, name: str, reading: Parsed) -> Document:
     DOCUMENT.check(len(data))
     # A no-break space after `#` or `-` is a slip that would hide a heading or a list.
     whole = "\n".join(line.rstrip() for line in text_of(data, name).replace("\xa0", " ").split("\n"))

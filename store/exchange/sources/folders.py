@@ -7,7 +7,16 @@ from pathlib import Path
 from store.base.limits import Limit
 from store.errors import InvalidInputError
 
-_NOT_THE_TEAMS = {"node_modules", "vendor", "third_party", "site-packages", "venv", "dist", "build", "target"}
+_GENERATED_OR_VENDORED = {
+    "node_modules",
+    "vendor",
+    "third_party",
+    "site-packages",
+    "venv",
+    "dist",
+    "build",
+    "target",
+}
 _DEEPEST = 6
 
 
@@ -18,7 +27,7 @@ def files_under(folder: Path, also: Collection[str] = ()) -> Iterator[Path]:
         names[:] = [
             name
             for name in sorted(names, key=str.lower)
-            if (name.lower() in also or not (name.startswith(".") or name in _NOT_THE_TEAMS))
+            if (name.lower() in also or not (name.startswith(".") or name in _GENERATED_OR_VENDORED))
             and len(here.parts) - len(folder.parts) < _DEEPEST
             and not os.path.lexists(here / name / ".git")
         ]

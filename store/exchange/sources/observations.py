@@ -1,6 +1,6 @@
 """The databases of claude-mem and of engram, which both keep a table of observations."""
 
-from store.exchange.items import Item, Reading
+from store.exchange.items import Parsed, SourceItem
 from store.exchange.sources import rows
 from store.exchange.sources.rows import Row
 from store.records.binding import Binding, Kind
@@ -13,8 +13,8 @@ _ENGRAM_KINDS = {
 }
 
 
-def parse_claude_mem(data: bytes) -> Reading:
-    reading = Reading()
+def parse_claude_mem(data: bytes) -> Parsed:
+    reading = Parsed()
     for row in _observations(data, "claude-mem", "narrative", "facts", "text"):
         facts = "\n".join(f"- {fact}" for fact in row.texts("facts"))
         kind = row.text("type").lower()
@@ -34,8 +34,8 @@ def parse_claude_mem(data: bytes) -> Reading:
     return reading
 
 
-def parse_engram(data: bytes) -> Reading:
-    reading = Reading()
+def parse_engram(data: bytes) -> Parsed:
+    reading = Parsed()
     for row in _observations(data, "engram", "content"):
         kind = _ENGRAM_KINDS.get(row.text("type").lower())
         details = Details(
@@ -64,8 +64,8 @@ def _observations(data: bytes, product: str, *text_columns: str) -> list[Row]:
     return found
 
 
-def _item(product: str, row: Row, content: str, details: Details) -> Item:
-    return Item(
+def _item(product: str, row: Row, content: str, details: Details) -> SourceItem:
+    return SourceItem(
         # Every machine counts its rows from 1.
         key=row.text("sync_id") or f"{row.text('id')} {row.text('created_at')}",
         source=f"{product}:{row.text('id')}",

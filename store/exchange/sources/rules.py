@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from store.errors import StoreError
-from store.exchange.items import Item, Reading
+from store.exchange.items import Parsed, SourceItem
 from store.exchange.sources import documents, folders, rule_text
 from store.records.binding import Binding, Kind
 from store.records.record import SourceType
@@ -27,10 +27,10 @@ def find(folder: Path) -> list[Path]:
     ]
 
 
-def read(path: Path) -> Reading:
+def read(path: Path) -> Parsed:
     """A file, or every rule file under a folder, together with the files that they include."""
     root, seen = folders.root_of(path, above=_TOOL_FOLDERS), set()
-    reading = Reading(root=root)
+    reading = Parsed(root=root)
     # Links last, so that a record names the real file.
     found = sorted(find(path), key=Path.is_symlink) if path.is_dir() else [path]
     waiting = [(file, _governed_folder(folders.name_of(file, root))) for file in found]
@@ -52,14 +52,14 @@ def read(path: Path) -> Reading:
     return reading
 
 
-def parse(data: bytes, name: str = "AGENTS.md") -> Reading:
+def parse(data: bytes, name: str = "AGENTS.md") -> Parsed:
     """`name` is the file's path in its project, which decides what its rules apply to."""
-    reading = Reading()
+    reading = Parsed()
     _parse_into(reading, data, name, _governed_folder(name))
     return reading
 
 
-def _parse_into(reading: Reading, data: bytes, name: str, folder: str) -> list[str]:
+def _parse_into(reading: Parsed, data: bytes, name: str, folder: str) -> list[str]:
     """Returns the files that this one includes."""
     front, body = documents.read(data, name, reading)
     before, _, rest = body.partition(BLOCK_START)
@@ -91,7 +91,9 @@ def _parse_into(reading: Reading, data: bytes, name: str, folder: str) -> list[s
         key = f"{name.lower()}#{heading}#{repeats[heading]}"
         # Without headings the title is the text itself, which a report must not repeat.
         section = title if content.startswith("# ") else f"rule {number}" * (len(rules) > 1)
-        reading.items.append(Item(key=key, source=name, section=section, content=content, details=details))
+        reading.items.append(
+            SourceItem(key=key, source=name, section=section, content=content, details=details)
+        )
     return includes
 
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from store.exchange.items import Item, Reading
+from store.exchange.items import Parsed, SourceItem
 from store.exchange.sources import rows
 from store.exchange.sources.rows import Row
 from store.records.binding import Binding, Fate, Kind
@@ -18,7 +18,7 @@ _FATES = {
 }
 
 
-def parse(data: bytes) -> Reading:
+def parse(data: bytes) -> Parsed:
     evidence: dict[str, list[str]] = defaultdict(list)
     if rows.is_database(data):
         tables = rows.tables(data, "decisions", "notes", "memories", "evidence")
@@ -34,7 +34,7 @@ def parse(data: bytes) -> Reading:
     earlier: dict[str, list[str]] = defaultdict(list)
     for row in found:
         earlier[row.text("superseded_by")].append(row.text("id"))
-    reading = Reading()
+    reading = Parsed()
     for position, row in enumerate(found, 1):
         name = row.text("id")
         if not name:
@@ -52,7 +52,7 @@ def _kind(row: Row) -> Kind | None:
     return next((kind for kind in Kind if kind == row.text("kind", "type").lower()), None)
 
 
-def _item(row: Row, evidence: Sequence[str], earlier: Sequence[str]) -> Item:
+def _item(row: Row, evidence: Sequence[str], earlier: Sequence[str]) -> SourceItem:
     kind, status = _kind(row), row.text("status").lower()
     replaced = status == "archived" and row.text("superseded_by")
     details = Details(
@@ -69,7 +69,7 @@ def _item(row: Row, evidence: Sequence[str], earlier: Sequence[str]) -> Item:
         ),
         evidence=evidence,
     )
-    return Item(
+    return SourceItem(
         key=row.text("id"),
         source=f"varve:{row.text('id')}",
         content=rows.titled(row.text("title", "summary"), row.text("body", "content")),

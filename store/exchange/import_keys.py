@@ -9,7 +9,7 @@ from store.records.record import Record
 _LENGTH = 16
 
 
-class Stamp(NamedTuple):
+class ImportKey(NamedTuple):
     """A record's `Provenance.key`. It is all hashes, so it holds nothing that intake has not seen."""
 
     # Which item this is.
@@ -20,7 +20,7 @@ class Stamp(NamedTuple):
     landed: str = ""
 
     @classmethod
-    def parse(cls, key: str) -> "Stamp":
+    def parse(cls, key: str) -> "ImportKey":
         item, _, rest = key.partition(".")
         revision, _, landed = rest.partition(".")
         return cls(item, revision, landed)
@@ -29,15 +29,15 @@ class Stamp(NamedTuple):
         return ".".join(self)
 
 
-def item_mark(source: str, key: str) -> str:
+def item_hash(source: str, key: str) -> str:
     return fingerprint(f"{source} {key}")[:_LENGTH]
 
 
-def revision_mark(draft: Record, fate: Fate | None) -> str:
+def revision_hash(draft: Record, fate: Fate | None) -> str:
     """Being superseded is no change in an item: it is the successor that is new."""
     ended = fate if fate is not Fate.SUPERSEDED else None
     return fingerprint(f"{ended} {draft.binding.files} {draft.content}")[:_LENGTH]
 
 
-def landed_mark(record: Record) -> str:
+def record_hash(record: Record) -> str:
     return record.digest[-_LENGTH:]

@@ -69,9 +69,9 @@ class Checkout:
             return [(commit.at, commit.id) for commit in self.code.first_parents(head)] if head else []
 
 
-class Corpus:
+class LiveRecords:
     def __init__(self, engine: Engine, trail: str | None) -> None:
-        def live(snapshot: Snapshot) -> list[Excerpt]:
+        def ask(snapshot: Snapshot) -> list[Excerpt]:
             names = trails.under(trail, snapshot.trails()) if trail else None
             found = snapshot.oldest_first(
                 Selection(EVERYTHING, names, (State.APPROVED, State.NOTE, *PROPOSALS))
@@ -81,7 +81,7 @@ class Corpus:
 
         self.now = engine.clock()
         self.entries = list(
-            map(engine.loader.load, tracked(engine.read(live), "Reading records", engine.report))
+            map(engine.loader.load, tracked(engine.read(ask), "Reading records", engine.report))
         )
         self.governed = [each for each in self.entries if each.state is not State.NOTE]
         self.approved = [each for each in self.governed if each.state is State.APPROVED]
