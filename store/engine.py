@@ -10,6 +10,7 @@ from store.base.actors import Actor
 from store.base.progress import Progress
 from store.errors import NotAllowedError, UnavailableError
 from store.git import fava_trails, signing
+from store.git.detours import branch_left
 from store.git.repack import Repacker
 from store.git.repository import Repository
 from store.git.stale_commits import Messages, StaleCommits
@@ -96,7 +97,7 @@ class Engine:
 
     def tip(self) -> str:
         """The commit to answer from: HEAD, with any writes that a person's commit dropped put back."""
-        if tip := self.pinned or self._stale.tip():
+        if tip := self.pinned or branch_left(self.repository) or self._stale.tip():
             if tip != self._checked_tip:
                 fava_trails.refuse_conflicted_commit(self.repository, tip, "The store's commit")
                 self._checked_tip = tip

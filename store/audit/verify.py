@@ -114,7 +114,7 @@ def _setbacks(snapshot: Snapshot, replay: _Replay) -> Iterator[Finding]:
     told = {(finding.record_id, finding.commit) for finding in replay.findings}
     for entry in snapshot.open_setbacks():
         if (entry.record_id, entry.commit) not in told:
-            detail = "The commit went against a verdict on it. See `fava-tui conflicts`."
+            detail = "No operator has accepted that commit or put it right. See `fava-tui conflicts`."
             yield Finding(Fault.TAKEN_BACK, entry.record_id, entry.commit, detail)
 
 

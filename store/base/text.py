@@ -29,6 +29,10 @@ def visible(text: str) -> str:
     return _HIDDEN.sub(lambda found: f"<U+{ord(found[0]):04X}>", unix_lines(text))
 
 
+def without_hidden(text: str) -> str:
+    return _HIDDEN.sub("", text)
+
+
 def has_hidden(text: str) -> bool:
     return _HIDDEN.search(unix_lines(text)) is not None
 

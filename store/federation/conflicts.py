@@ -44,7 +44,7 @@ class Disagreement(StrEnum):
             Disagreement.VERDICT: "One machine approved this record, and another rejected it.",
             Disagreement.EDIT: "Two machines changed this record in different ways.",
             Disagreement.FILE: "Two machines changed this file in different ways.",
-            Disagreement.COMMIT: "A commit that was no verdict went against a verdict.",
+            Disagreement.COMMIT: "A commit or a merge went against a verdict, or dropped a draft.",
         }[self]
 
 
@@ -159,8 +159,8 @@ def _commits(snapshot: Snapshot) -> Iterator[Conflict]:
     for commit_id, losses in taken_back.open_losses(snapshot).items():
         commit, count = snapshot.loader.repository.commit(commit_id), counted(len(losses), "record")
         sides = (
-            Side(commit_id[:8] + RESTORE, f"Restore the verdicts on {count}."),
-            Side(commit_id[:8] + ACCEPT, f"Accept what the commit did to {count}."),
+            Side(commit_id[:8] + RESTORE, f"Put back {count} that {commit_id[:8]} changed."),
+            Side(commit_id[:8] + ACCEPT, f"Accept what {commit_id[:8]} did to {count}."),
         )
         subject = commit.message.strip().partition("\n")[0]
         told = one_line(f"{commit.author}, {commit.at:%Y-%m-%d %H:%M} UTC: {subject[:200]}")

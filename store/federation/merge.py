@@ -2,11 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import NamedTuple
 
 from store.base.progress import Progress, tracked
-from store.federation import corrections, file_merge, record_merge
+from store.federation import file_merge, record_merge
 from store.git import walk
 from store.git.commits import Authorship, Files, build_commit
 from store.git.repository import Blob, FileChange
@@ -14,10 +13,9 @@ from store.index import commit_check
 from store.index.loader import RecordLoader
 from store.records import codec
 from store.records.header import MalformedError
-from store.records.operation import Action, Message
 from store.records.record import Record
-from store.review.policy import newly_needs_a_person
-from store.rules import withdrawal
+from store.rules import corrections, withdrawal
+from store.rules.corrections import RecordChange
 
 
 class _Stored(NamedTuple):
@@ -65,7 +63,9 @@ def merged_files(loader: RecordLoader, ours: str, theirs: str, progress: Progres
             else {path: new}
         )
     corrected = corrections.corrections(
-        merged, _work(loader, base, ours, our_edits), _work(loader, base, theirs, their_edits)
+        merged,
+        commit_check.work_between(loader, base, ours, _changes(our_edits)),
+        commit_check.work_between(loader, base, theirs, _changes(their_edits)),
     )
     files |= {record.path or loader.layout.path_for(record): codec.encode(record) for record in corrected}
     return file_merge.without_clashes(files, our_files)
@@ -80,25 +80,10 @@ def _base(loader: RecordLoader, ours: str, theirs: str, progress: Progress) -> s
     return base or None
 
 
-def _work(
-    loader: RecordLoader, base: str | None, tip: str, edits: Mapping[str, _Edit]
-) -> corrections.MachineWork:
-    repository = loader.repository
-    undone = [
-        pair.before.record
-        for commit in map(repository.commit, repository.commits_between(base, tip))
-        if (message := Message.parse(commit.message)) and message.action in (Action.UNDO, Action.ROLLBACK)
-        for pair in commit_check.changed_by(loader, commit)
-        if pair.before and pair.loses_approval
-    ]
-    return corrections.MachineWork(
-        changes={
-            record_id: corrections.Change(*(each.record if each else None for each in edit))
-            for record_id, edit in edits.items()
-        },
-        undone=undone,
-        now_needs_a_person=partial(newly_needs_a_person, repository, loader.layout, base, tip),
-    )
+def _changes(edits: Mapping[str, _Edit]) -> dict[str, RecordChange]:
+    return {
+        key: RecordChange(*(each.record if each else None for each in edit)) for key, edit in edits.items()
+    }
 
 
 def _joined(

@@ -10,6 +10,7 @@ from store.index.setbacks import Entry
 from store.index.snapshot import Snapshot
 from store.records.operation import Action
 from store.records.record import Pointer, Record, State, Status
+from store.records.reviews import as_advice
 from store.rules.withdrawal import Setback
 from store.writing import verdicts
 from store.writing.transaction import Transaction
@@ -38,11 +39,17 @@ def restore(transaction: Transaction, commit: str, losses: Sequence[Loss]) -> No
     """Put each record back as its verdict left it. A text that another record now has is repealed."""
     snapshot = transaction.snapshot
     for entry, record, _ in losses:
+        if entry.kind is Setback.OVERRULED and entry.holder_id == entry.record_id:
+            transaction.put(as_advice(replace(record, revived=False), "A person must decide on this one."))
+            verdicts.restore_predecessors(transaction, record)
+            continue
         if entry.kind is Setback.COPIED or entry.holder_id != entry.record_id:
             if transaction.latest(record).state in (State.APPROVED, State.REVIVED):
                 verdicts.repeal(transaction, [record], "A person had withdrawn this text.")
             continue
-        if entry.kind is Setback.REDONE:
+        if entry.kind is Setback.REDONE and not (
+            entry.lost and snapshot.loader.reread(*entry.lost).was_approved
+        ):
             verdicts.restore_predecessors(transaction, record)
         for present in snapshot.with_ids([entry.record_id]):
             transaction.put_file(present.path, None)
@@ -74,7 +81,9 @@ def _describe(
 
 def _account(kind: Setback, lost: Record | None, present: Record | None) -> str:
     if kind is Setback.REDONE:
-        was = "Its approval had been undone"
+        was = "A person had withdrawn this text"
+    elif kind is Setback.OVERRULED:
+        was = "A model approved it, though a person's verdict or policy had ruled that out"
     elif kind is Setback.COPIED:
         was = "A person had withdrawn the same text" + (f", as {lost.short_id}" if lost else "")
     else:
@@ -85,4 +94,6 @@ def _account(kind: Setback, lost: Record | None, present: Record | None) -> str:
         return f"{was}, and its file is gone or cannot be read."
     if present.state is State.REVIVED:
         return f"{was}, and its file now says approved. Agents are not served it unless you accept."
+    if present.state is State.SUPERSEDED:
+        return f"{was}. Its file no longer says so, but its successor keeps it retired."
     return f"{was}, and is now {present.state}."

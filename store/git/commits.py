@@ -13,7 +13,8 @@ from store.base.progress import Progress, tracked
 from store.base.text import one_line
 from store.errors import ConflictError
 from store.git import signing
-from store.git.repository import Blob, Repository
+from store.git.repository import Blob, FileChange, Repository
+from store.git.seal import sealed
 
 # What each path is to hold; `None` removes it.
 Files = Mapping[str, bytes | Blob | None]
@@ -44,7 +45,9 @@ def build_commit(
     own_email = repository.setting("user.email") if repository.setting("user.name") == by.name else None
     signature = pygit2.Signature(by.name, own_email or "noreply@fava-tui.invalid", int(by.at.timestamp()), 0)
     parents: list[pygit2.Oid | str] = list(filter(None, (parent, merging)))
-    parts = (signature, signature, by.message, tree or raw.TreeBuilder().write(), parents)
+    root = tree or raw.TreeBuilder().write()
+    changes = (FileChange(path, repository.blob_at(parent, path), blob) for path, blob in blobs.items())
+    parts = (signature, signature, sealed(by.message, parents, root, changes), root, parents)
     if by.signing_key is None:
         return str(_written(raw.create_commit, None, *parts))
     payload = str(raw.create_commit_string(*parts))

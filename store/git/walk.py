@@ -1,4 +1,4 @@
-"""Which commits a move of HEAD brought or left behind, and whether each is still as its author wrote it."""
+"""Which commits a move of HEAD brought or left behind, and where two lines of commits parted."""
 
 from typing import NamedTuple
 
@@ -10,22 +10,24 @@ from store.git.repository import Repository
 _SHORT_LINE = 50
 
 
-class Move(NamedTuple):
+class CommitsMoved(NamedTuple):
     # Parents come before their children.
     gained: list[str]
     lost: list[str]
 
 
-def move_between(repository: Repository, old: str | None, new: str) -> Move:
+def move_between(repository: Repository, old: str | None, new: str) -> CommitsMoved:
     line = [new]
     while old and len(line) <= _SHORT_LINE:
         if line[-1] == old:
-            return Move(line[-2::-1], [])
+            return CommitsMoved(line[-2::-1], [])
         parents = repository.raw[line[-1]].peel(pygit2.Commit).parent_ids
         if len(parents) != 1:
             break
         line.append(str(parents[0]))
-    return Move(repository.commits_between(old, new), repository.commits_between(new, old) if old else [])
+    return CommitsMoved(
+        repository.commits_between(old, new), repository.commits_between(new, old) if old else []
+    )
 
 
 def merge_bases(repository: Repository, one: str, other: str) -> list[str]:
@@ -35,9 +37,3 @@ def merge_bases(repository: Repository, one: str, other: str) -> list[str]:
     return sorted(
         each for each in shared if not any(repository.contains(rest, each) for rest in shared - {each})
     )
-
-
-def is_as_written(repository: Repository, commit_id: str) -> bool:
-    """False for a commit that was amended, rebased or cherry-picked, which keeps its message."""
-    commit = repository.raw[commit_id].peel(pygit2.Commit)
-    return bool(commit.author == commit.committer)

@@ -24,6 +24,7 @@ from store.base.progress import Progress
 from store.errors import ConflictError, StoreError, UnavailableError
 from store.git import reflog
 from store.git.commits import Authorship, Files, build_commit
+from store.git.detours import branch_left
 from store.git.journal import Journal, Lag
 from store.git.repository import Blob, FileChange, Repository
 from store.git.staging import StagingArea
@@ -313,6 +314,12 @@ class Writer:
                     "Finish or abort it, then try again.",
                     code="git_operation_unfinished",
                 )
+        if branch_left(self._repository):
+            raise ConflictError(
+                "An earlier commit is checked out in the store, and a write there would be lost.",
+                "Go back with `git switch -`, or make it a branch with `git switch -c NAME`.",
+                code="git_operation_unfinished",
+            )
 
 
 @contextlib.contextmanager

@@ -34,7 +34,8 @@ def examine(engine: Engine, checks: AutomaticChecks, sync: Sync, conflicts: Conf
         "store": lambda: _store(engine),
         "settings": lambda: _settings(settings, engine.layout),
         "index": lambda: _index(engine),
-        "remote": lambda: _remote(engine, sync, conflicts),
+        "remote": lambda: _remote(engine, sync),
+        "conflicts": lambda: _conflicts(conflicts),
         "reviewer": lambda: _reviewer(engine, checks),
         "hooks": lambda: ((False, problem) for problem in checks.hooks.check()),
         "trust": lambda: (
@@ -75,15 +76,21 @@ def _index(engine: Engine) -> Findings:
     yield from ((False, f"{path}, line {line}: {cause}.") for path, line, cause in damaged[:20])
 
 
-def _remote(engine: Engine, sync: Sync, conflicts: Conflicts) -> Findings:
+def _remote(engine: Engine, sync: Sync) -> Findings:
     strategy = engine.settings().push_strategy or "manual"
     if standing := sync.standing():
         distance = f"{standing.ahead} ahead and {standing.behind} behind at the last sync"
         yield True, f"{standing.url}; push {strategy}; {distance}"
     else:
         yield True, "none"
-    if count := len(conflicts.open()):
-        yield False, f"{counted(count, 'open conflict')}. See `fava-tui conflicts`."
+
+
+def _conflicts(conflicts: Conflicts) -> Findings:
+    for conflict in conflicts.open()[:20]:
+        yield (
+            False,
+            f"Open conflict over {conflict.subject}: {conflict.kind.meaning} See `fava-tui conflicts`.",
+        )
 
 
 def _reviewer(engine: Engine, checks: AutomaticChecks) -> Findings:

@@ -201,7 +201,7 @@ def _mark_served(db: Connection, ids: Iterable[str]) -> None:
             INDEXED BY records_by_id
             WHERE successor.id = records.successor_id AND successor.row != records.row
               AND successor.trail = coalesce(records.successor_trail, successor.trail)
-        ) OR EXISTS (SELECT 1 FROM setbacks WHERE record_id = records.successor_id AND open AND retires)
+        ) OR EXISTS (SELECT 1 FROM setbacks WHERE record_id = records.successor_id AND retires)
         WHERE {listed} AND (successor_id IS NOT NULL OR superseded)
         """,
         names,

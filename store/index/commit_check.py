@@ -1,16 +1,19 @@
 """Reading one commit for the verdicts that it went against, and for the approvals that it undid."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from store.base.text import fingerprint
 from store.git import walk
 from store.git.repository import Blob, Commit, FileChange
 from store.index.loader import RecordLoader
-from store.records.operation import Source, Version
+from store.records.operation import Action, Message, Source, Version
 from store.records.record import Record
 from store.rules import withdrawal
+from store.rules.corrections import MachineWork, RecordChange, approvals_for_a_person
 from store.rules.withdrawal import Setback
+from store.settings.policies import newly_needs_a_person
 
 
 class Stored(NamedTuple):
@@ -35,7 +38,7 @@ class Pair(NamedTuple):
         )
 
 
-class Found(NamedTuple):
+class Detected(NamedTuple):
     setback: Setback
     record_id: str
     # The version with the verdict that was gone against, and the version that the commit left.
@@ -67,7 +70,21 @@ def changed_by(loader: RecordLoader, commit: Commit) -> list[Pair]:
     return list(pairs(loader, record_changes(loader, next(iter(commit.parents), None), commit.id)).values())
 
 
-def setbacks_in_merge(loader: RecordLoader, commit: Commit, source: Source) -> Iterator[Found]:
+def work_between(
+    loader: RecordLoader, base: str | None, tip: str, changes: Mapping[str, RecordChange]
+) -> MachineWork:
+    repository = loader.repository
+    undone = [
+        pair.before.record
+        for commit in map(repository.commit, repository.commits_between(base, tip))
+        if (message := Message.parse(commit.message)) and message.action in (Action.UNDO, Action.ROLLBACK)
+        for pair in changed_by(loader, commit)
+        if pair.before and pair.loses_approval
+    ]
+    return MachineWork(changes, undone, partial(newly_needs_a_person, repository, loader.layout, base, tip))
+
+
+def setbacks_in_merge(loader: RecordLoader, commit: Commit, source: Source) -> Iterator[Detected]:
     for side in commit.parents:
         others = [each for each in commit.parents if each != side]
         found = [list(_against_one_side(loader, source, side, other, commit.id)) for other in others]
@@ -77,13 +94,14 @@ def setbacks_in_merge(loader: RecordLoader, commit: Commit, source: Source) -> I
 
 def _against_one_side(
     loader: RecordLoader, source: Source, side: str, other: str, merge: str
-) -> Iterator[Found]:
-    base, *more_bases = walk.merge_bases(loader.repository, side, other) or [""]
+) -> Iterator[Detected]:
+    bases = walk.merge_bases(loader.repository, side, other)
+    base = bases[0] if bases else None
     # What the other bases add is common to both sides too.
     common = [
         change
-        for each in more_bases
-        for change in record_changes(loader, loader.repository.merge_base(base, each), each)
+        for each in bases[1:]
+        for change in record_changes(loader, loader.repository.merge_base(bases[0], each), each)
     ]
     own, theirs, made = (
         record_changes(loader, old, new) for old, new in ((base, side), (base, other), (side, merge))
@@ -105,10 +123,26 @@ def _against_one_side(
         if record_id in shared and withdrawal.has_moved_on(*shared[record_id].records):
             earlier = shared[record_id].after
         if setback := withdrawal.setback_in_merge(source, *map(_record, (earlier, ours, rival, merged))):
-            yield Found(setback, record_id, ours, merged)
+            yield Detected(setback, record_id, ours, merged)
         withdrew = withdrawal.has_withdrawn(_record(earlier), _record(ours))
         if withdrew and rival and (moved := _successor_with_same_text(loader, rival.record, made)):
-            yield Found(Setback.COPIED, moved.record.id, ours, moved)
+            yield Detected(Setback.COPIED, moved.record.id, ours, moved)
+    if source is not Source.FAVA_TUI:
+        # A sync has sent these back to the queue already.
+        brought_in = {each: pair.after for each, pair in pairs(loader, made).items() if pair.after}
+        one, rest = (
+            work_between(
+                loader,
+                base,
+                tip,
+                {each: RecordChange(*pair.records) for each, pair in pairs(loader, changes).items()},
+            )
+            for tip, changes in ((other, theirs), (side, own))
+        )
+        for record_id, _ in approvals_for_a_person(
+            {each: found.record for each, found in brought_in.items()}, one, rest
+        ):
+            yield Detected(Setback.OVERRULED, record_id, None, brought_in[record_id])
 
 
 def _successor_with_same_text(

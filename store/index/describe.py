@@ -84,6 +84,7 @@ def describe(loader: RecordLoader, commit: Commit) -> tuple[Operation, list[Step
         decided_by=decided_by,
         label=label,
         undoes=undoes,
+        is_answer=bool(message and (message.settles or message.undoes)),
         via=message.via if message else None,
         changes=tuple(step.change for step in steps),
     )

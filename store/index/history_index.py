@@ -22,7 +22,7 @@ _SCHEMA = f"""
 CREATE TABLE operations (
     seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, at REAL NOT NULL, actor TEXT NOT NULL, role TEXT,
     action TEXT NOT NULL, source TEXT NOT NULL, subject TEXT NOT NULL, reason TEXT, decided_by TEXT,
-    label TEXT, undoes TEXT, via TEXT
+    label TEXT, undoes TEXT, via TEXT, is_answer INTEGER NOT NULL
 );
 CREATE INDEX operations_by_actor ON operations (actor);
 CREATE INDEX operations_by_undone ON operations (undoes) WHERE undoes IS NOT NULL;
@@ -136,7 +136,7 @@ class Timeline:
             )
 
     def _operation(self, row: tuple[Any, ...]) -> Operation:
-        seq, commit, at, actor, role, action, source, subject, reason, decided_by, label, undoes, via = row
+        seq, commit, at, actor, role, action, source, subject, reason, decided_by, label, undoes, *rest = row
         changes = self._db.execute(
             f"SELECT {_CHANGE_COLUMNS} FROM changes WHERE seq = ? ORDER BY position", (seq,)
         )
@@ -152,7 +152,8 @@ class Timeline:
             decided_by=decided_by,
             label=label,
             undoes=undoes,
-            via=via,
+            via=rest[0],
+            is_answer=bool(rest[1]),
             changes=tuple(map(_change, changes)),
         )
 
@@ -189,11 +190,11 @@ class HistoryIndex:
 
 def _insert(db: Connection, operation: Operation, steps: list[Step]) -> None:
     seq = db.execute(
-        "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
             *(operation.commit, operation.at.timestamp(), operation.actor, operation.role, operation.action),
             *(operation.source, operation.subject, operation.reason, operation.decided_by),
-            *(operation.label, operation.undoes, operation.via),
+            *(operation.label, operation.undoes, operation.via, operation.is_answer),
         ),
     ).lastrowid
     db.executemany(
@@ -229,7 +230,7 @@ def _conditions(criteria: Criteria) -> Iterator[tuple[str, tuple[object, ...]]]:
     yield from ((clause, (value,)) for clause, value in simple.items() if value)
     changes = "SELECT 1 FROM changes WHERE changes.seq = operations.seq"
     if criteria.changed_records:
-        yield f"EXISTS ({changes})", ()
+        yield f"is_answer OR EXISTS ({changes})", ()
     told = "id || ' ' || action || ' ' || actor || ' ' || coalesce(reason, '') || ' ' || coalesce(label, '')"
     for word in criteria.words:
         about = f"{changes} AND instr(lower(record_id || ' ' || title), lower(?))"

@@ -12,8 +12,9 @@ from store.base.progress import Progress, tracked
 from store.base.text import fingerprint
 from store.git import walk
 from store.git.repository import Commit
+from store.git.seal import Seal, seal_of
 from store.index import commit_check
-from store.index.commit_check import Found, Pair
+from store.index.commit_check import Detected, Pair, Stored
 from store.index.database import Connection
 from store.index.describe import source_of
 from store.index.loader import RecordLoader
@@ -21,12 +22,13 @@ from store.records.operation import GOING_BACK, Action, Message, Source, Version
 from store.records.record import Record, Status
 from store.rules import withdrawal
 from store.rules.withdrawal import Setback
+from store.settings.policies import is_left_to_a_person
 
 SCHEMA = """
 CREATE TABLE setbacks (
     commit_id TEXT NOT NULL, kind TEXT NOT NULL, record_id TEXT NOT NULL COLLATE NOCASE,
     lost_path TEXT, lost_blob TEXT, left_path TEXT, left_blob TEXT,
-    -- The lost version was approved, so what it replaced stays retired while this is open.
+    -- The lost version was approved, so what it replaced stays retired.
     retires INTEGER NOT NULL,
     -- The record that has the text now: this one, or a successor with the same text.
     holder_id TEXT NOT NULL COLLATE NOCASE,
@@ -38,14 +40,14 @@ CREATE INDEX setbacks_by_holder ON setbacks (holder_id);
 CREATE INDEX open_setbacks ON setbacks (open) WHERE open;
 -- The commits that undo or settle another.
 CREATE TABLE answers (commit_id TEXT NOT NULL, target TEXT NOT NULL);
--- Each record as an undo or a rollback found it. `fingerprint` is set if that took back its approval.
-CREATE TABLE undone (
-    commit_id TEXT NOT NULL, record_id TEXT NOT NULL, path TEXT NOT NULL, blob TEXT NOT NULL, fingerprint TEXT
-);
+-- Each record as an undo or a rollback found it.
+CREATE TABLE undone (commit_id TEXT, record_id TEXT, path TEXT, blob TEXT);
 CREATE INDEX undone_by_record ON undone (record_id);
-CREATE INDEX undone_by_text ON undone (fingerprint);
+-- Withdrawn texts that no file shows as withdrawn: the approval was undone, or the file deleted by hand.
+CREATE TABLE withdrawn (commit_id TEXT, fingerprint TEXT, path TEXT, blob TEXT);
+CREATE INDEX withdrawn_by_text ON withdrawn (fingerprint);
 """
-TABLES = ("setbacks", "answers", "undone")
+TABLES = ("setbacks", "answers", "undone", "withdrawn")
 _LISTED = "(SELECT value FROM json_each(?))"
 _COLUMNS = "commit_id, kind, record_id, holder_id, lost_path, lost_blob, left_path, left_blob"
 
@@ -93,65 +95,88 @@ def still_open(db: Connection) -> list[Entry]:
     return _entries(db, "open")
 
 
-def was_undone(db: Connection, text: str) -> bool:
-    """Whether an operator has ever undone an approval of this text."""
-    return bool(db.execute("SELECT 1 FROM undone WHERE fingerprint = ?", (fingerprint(text),)).fetchone())
+def withdrawn_versions(db: Connection, text: str) -> list[Version]:
+    """Return the versions with this text whose approval was undone, or whose withdrawal a commit deleted."""
+    rows = db.execute("SELECT path, blob FROM withdrawn WHERE fingerprint = ?", (fingerprint(text),))
+    return list(map(Version._make, rows))
 
 
 def _take_in(db: Connection, loader: RecordLoader, commit: Commit) -> None:
     message = Message.parse(commit.message)
-    source = source_of(commit, message)
-    if message:
+    seal = seal_of(loader.repository, commit.id) if message else None
+    source = Source.HAND if seal is Seal.BROKEN else source_of(commit, message)
+    if message and seal is not Seal.BROKEN:
         _note_answers(db, loader, commit, message)
-    is_as_written = message is not None and walk.is_as_written(loader.repository, commit.id)
+    goes_back = message and seal is Seal.REPLAYED and message.action in (*GOING_BACK, Action.RESOLVE)
     if commit.parents[1:]:
-        found = commit_check.setbacks_in_merge(loader, commit, source if is_as_written else Source.HAND)
-    elif not commit.parents or is_as_written or (message and message.action in (*GOING_BACK, Action.RESOLVE)):
+        found = commit_check.setbacks_in_merge(loader, commit, source if seal is Seal.INTACT else Source.HAND)
+    elif not commit.parents or seal is Seal.INTACT or goes_back:
         return
     else:
         found = _setbacks_in(db, loader, commit, source)
-    for setback, record_id, lost, left in found:
+    for setback, record_id, lost, left in list(found):
         versions = [part for each in (lost, left) for part in (each.version if each else (None, None))]
         retires = setback is Setback.DROPPED and lost is not None and lost.record.was_approved
         db.execute(
             "INSERT OR IGNORE INTO setbacks VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
             (commit.id, setback, record_id, *versions, retires, record_id),
         )
+        if lost and not left and (withdrawal.is_closed_by_a_person(lost.record) or lost.record.successor):
+            _note_withdrawn(db, commit, lost)
 
 
 def _note_answers(db: Connection, loader: RecordLoader, commit: Commit, message: Message) -> None:
     for target in filter(None, (message.undoes, *message.settles)):
         db.execute("INSERT INTO answers VALUES (?, ?)", (commit.id, target))
-    if message.action in (Action.UNDO, Action.ROLLBACK):
-        for pair in commit_check.changed_by(loader, commit):
-            if found := pair.before:
-                text = fingerprint(found.record.content) if pair.loses_approval else None
-                row = (commit.id, found.record.id, *found.version, text)
-                db.execute("INSERT INTO undone VALUES (?, ?, ?, ?, ?)", row)
+    for pair in (
+        commit_check.changed_by(loader, commit) if message.action in (Action.UNDO, Action.ROLLBACK) else ()
+    ):
+        if found := pair.before:
+            db.execute("INSERT INTO undone VALUES (?, ?, ?, ?)", (commit.id, found.record.id, *found.version))
+            if pair.loses_approval:
+                _note_withdrawn(db, commit, found)
 
 
-def _setbacks_in(db: Connection, loader: RecordLoader, commit: Commit, source: Source) -> Iterator[Found]:
-    changes = commit_check.record_changes(loader, commit.parents[0], commit.id)
-    undone = {_file_name(path) for (path,) in db.execute("SELECT path FROM undone WHERE fingerprint NOTNULL")}
-    twins = _closed_twins(db, [each.path for each in changes if each.new])
-    if not any(each.old for each in changes):
+def _note_withdrawn(db: Connection, commit: Commit, found: Stored) -> None:
+    row = (commit.id, fingerprint(found.record.content), *found.version)
+    db.execute("INSERT INTO withdrawn VALUES (?, ?, ?, ?)", row)
+
+
+def _setbacks_in(db: Connection, loader: RecordLoader, commit: Commit, source: Source) -> Iterator[Detected]:
+    parent = commit.parents[0]
+    changes = commit_check.record_changes(loader, parent, commit.id)
+    twins = _withdrawn_twins(db, [each.path for each in changes if each.new])
+    if source is Source.HAND and not any(each.old for each in changes):
         # A commit that only adds files may hold a whole store, and few of them need a look.
-        changes = [each for each in changes if each.path in twins or _file_name(each.path) in undone]
+        changes = [each for each in changes if each.path in twins]
     for record_id, pair in commit_check.pairs(loader, changes).items():
         before, after = pair.records
         if setback := withdrawal.setback_in_commit(source, before, after):
-            yield Found(setback, record_id, *pair)
-        elif after is None or not _makes_text_current(pair):
-            continue
-        elif _file_name(after.path) in undone and was_undone(db, after.content):
-            # Only FAVA Trails is believed when it says that a person has approved the text again.
-            if not (source is Source.FAVA_TRAILS and not after.decided_by_model):
-                yield Found(Setback.REDONE, record_id, *pair)
-        elif source is Source.HAND:
-            for path in twins.get(after.path or "", ()):
-                twin = commit_check.stored(loader, path, loader.repository.blob_at(commit.parents[0], path))
-                if twin and withdrawal.is_closed_by_a_person(twin.record):
-                    yield Found(Setback.COPIED, record_id, twin, pair.after)
+            yield Detected(setback, record_id, *pair)
+        elif after and _makes_text_current(pair):
+            gone = [loader.reread(*each) for each in withdrawn_versions(db, after.content)]
+            paths = twins.get(after.path or "", ())
+            earlier = (
+                commit_check.stored(loader, path, loader.repository.blob_at(parent, path)) for path in paths
+            )
+            twin = next(
+                (each for each in earlier if each and _is_withdrawn(db, loader, each.record, before)), None
+            )
+            is_guarded = source is Source.FAVA_TUI and is_left_to_a_person(
+                loader.repository, loader.layout, parent, after
+            )
+            if setback := withdrawal.setback_by_text(source, before, after, gone, bool(twin), is_guarded):
+                yield Detected(
+                    setback, record_id, twin if setback is Setback.COPIED else pair.before, pair.after
+                )
+
+
+def _is_withdrawn(db: Connection, loader: RecordLoader, record: Record, edited: Record | None) -> bool:
+    """`edited` is a record as it was before the commit in question, which may be this one's successor."""
+    later = _copies(db, loader, record.successor.id) if record.successor else []
+    return withdrawal.is_closed_by_a_person(record) or any(
+        withdrawal.is_reworded(record, edited if edited and edited.id == each.id else each) for each in later
+    )
 
 
 def _makes_text_current(pair: Pair) -> bool:
@@ -160,16 +185,18 @@ def _makes_text_current(pair: Pair) -> bool:
     return withdrawal.is_current(after) and not was_approved
 
 
-def _closed_twins(db: Connection, paths: list[str]) -> dict[str, list[str]]:
-    """For each of these files that has any, the rejected and repealed records with the same text."""
-    query = f"""
-        SELECT records.path, json_group_array(twin.path) FROM records
-        JOIN records AS twin INDEXED BY records_by_text ON twin.fingerprint = records.fingerprint
-        WHERE records.path IN {_LISTED} AND twin.row != records.row AND twin.status IN (?, ?)
-        GROUP BY records.path
+def _withdrawn_twins(db: Connection, paths: list[str]) -> dict[str, list[str]]:
+    """Return those of the files whose text may have been withdrawn, with the files that could say so."""
+    twins = """
+        FROM records AS twin INDEXED BY records_by_text WHERE twin.fingerprint = records.fingerprint
+        AND twin.row != records.row
+        AND (twin.status IN ('rejected', 'tombstoned') OR twin.successor_id NOTNULL)
     """
-    rows = db.execute(query, (json.dumps(paths), Status.REJECTED, Status.TOMBSTONED))
-    return {path: sorted(json.loads(twins)) for path, twins in rows}
+    query = f"""
+        SELECT path, (SELECT json_group_array(twin.path) {twins}) FROM records WHERE path IN {_LISTED}
+        AND (EXISTS (SELECT 1 {twins}) OR fingerprint IN (SELECT fingerprint FROM withdrawn))
+    """
+    return {path: sorted(json.loads(found)) for path, found in db.execute(query, (json.dumps(paths),))}
 
 
 def _judge(db: Connection, loader: RecordLoader, entries: list[Entry]) -> set[str]:
@@ -186,7 +213,7 @@ def _judge(db: Connection, loader: RecordLoader, entries: list[Entry]) -> set[st
             is_gone = any(withdrawal.drops_a_verdict(lost, each) for each in present) or not present
             is_open = is_gone and not _was_put_back_and_undone(db, loader, entry, lost)
         else:
-            is_open = holder is not None
+            is_open = bool(holder and left and fingerprint(holder.content) == fingerprint(left.content))
         holder_id = holder.id if holder else entry.record_id
         db.execute(
             "UPDATE setbacks SET open = ?, holder_id = ? WHERE commit_id = ? AND record_id = ?",
@@ -246,7 +273,3 @@ def _entries(db: Connection, condition: str, *parameters: object) -> list[Entry]
 
 def _version(path: str | None, blob: str | None) -> Version | None:
     return Version(path, blob) if path and blob else None
-
-
-def _file_name(path: str | None) -> str:
-    return (path or "").rpartition("/")[2]

@@ -146,7 +146,8 @@ class Snapshot:
         return setbacks.still_open(self.db)
 
     def was_undone(self, text: str) -> bool:
-        return setbacks.was_undone(self.db, text)
+        """Whether the text's approval was undone, or the file that withdrew it was deleted by hand."""
+        return bool(setbacks.withdrawn_versions(self.db, text))
 
     def rival_successors(self) -> dict[str, list[str]]:
         """For each record that has had more than one approved successor, those successors."""

@@ -89,6 +89,8 @@ class Operation:
     label: str | None = None
     undoes: str | None = None
     via: str | None = None
+    # It answers a commit that went against a verdict, which can be done without changing a file.
+    is_answer: bool = False
     changes: tuple[Change, ...] = ()
 
     @property

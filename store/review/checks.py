@@ -6,11 +6,11 @@ from store.errors import InvalidInputError
 from store.hooks.pipeline import Hooks
 from store.hooks.protocols.catalog import Protocol
 from store.records.operation import Action
-from store.review.policy import TrailPolicies
 from store.review.reviewer import Reviewer, configured_reviewer
 from store.rules.permissions import Permission
 from store.settings.config import CONFIG_FILE
 from store.settings.keys import Policy
+from store.settings.policies import TrailPolicies
 from store.settings.trust import TrustRequest
 from store.writing.pipeline import WritePipeline
 from store.writing.transaction import Transaction

@@ -13,13 +13,13 @@ from store.records.operation import Action
 from store.records.record import MODEL, Pointer, Record, Review, Status, Verdict
 from store.records.reviews import with_review
 from store.review import wire
-from store.review.policy import TrailPolicies
 from store.review.reviewer import Reviewer
 from store.review.submission import Submission, default_rubric
 from store.rules.permissions import Permission
 from store.rules.visibility import CURRENT
 from store.semantic.service import Semantic
 from store.settings.keys import Policy
+from store.settings.policies import TrailPolicies
 from store.writing import succession, verdicts
 from store.writing.pipeline import WritePipeline
 from store.writing.transaction import Transaction

@@ -18,10 +18,12 @@ class Setback(StrEnum):
 
     # The record no longer has a verdict that it had.
     DROPPED = "dropped"
-    # The record again has an approval that an operator undid.
+    # The record again has an approval that an operator undid, or a text that a person replaced.
     REDONE = "redone"
     # Another record now has the text that a person withdrew.
     COPIED = "copied"
+    # A model approved the record on a clone that did not know of a person's verdict or policy.
+    OVERRULED = "overruled"
 
 
 def is_current(record: Record | None) -> bool:
@@ -75,13 +77,36 @@ def drops_a_verdict(before: Record | None, after: Record | None) -> bool:
 
 def setback_in_commit(source: Source, before: Record | None, after: Record | None) -> Setback | None:
     """For a commit that is not ours as we wrote it. Only a program can record a person's new verdict."""
-    if source is not Source.HAND and has_new_decision_by_a_person(after, before):
+    builds_on_it = source is Source.FAVA_TRAILS or not has_new_decision(before, after)
+    if source is not Source.HAND and builds_on_it and has_new_decision_by_a_person(after, before):
         return None
     if source is Source.FAVA_TRAILS:
         # It reviews rejected drafts again, and its rollbacks remove records. Both are its own business.
         is_withdrawn = is_closed_by_a_person(before) or (before is not None and bool(before.successor))
         return Setback.DROPPED if is_withdrawn and is_current(after) else None
     return Setback.DROPPED if drops_a_verdict(before, after) else None
+
+
+def setback_by_text(
+    source: Source,
+    before: Record | None,
+    after: Record,
+    gone: list[Record],
+    has_twin: bool,
+    needs_a_person: bool,
+) -> Setback | None:
+    """For such a commit that makes a text current.
+
+    `gone` are that text's withdrawn versions which no file shows. A twin is one that a file does show.
+    """
+    if source is not Source.HAND and after.decided_by_model:
+        return Setback.OVERRULED if gone or has_twin or needs_a_person else None
+    if source is not Source.HAND:
+        # A program records a person's new approval truly, but an old one can be played again.
+        return Setback.REDONE if any(each.approval == after.approval for each in gone) else None
+    if gone or (has_twin and was_approved(before)):
+        return Setback.REDONE
+    return Setback.COPIED if has_twin else None
 
 
 def setback_in_merge(
@@ -99,6 +124,8 @@ def setback_in_merge(
         # A sync overrules models and reopens forks on purpose, and marks the verdicts that clash.
         is_revived = merged is not None and is_current(merged) and merged.dispute is None
         return Setback.DROPPED if is_revived and is_closed_by_a_person(side) else None
+    if base is None and side is not None and merged is None:
+        return Setback.DROPPED  # Even a draft is a write that was acknowledged.
     if other_moved_on and side is not None and side.decided_by_model and not side.successor:
         return None
     return Setback.DROPPED if drops_a_verdict(side, merged) else None

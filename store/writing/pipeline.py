@@ -92,10 +92,10 @@ class WritePipeline:
         with engine.writer.turn():
             for _ in range(_ATTEMPTS):
                 transaction, result = engine.read(partial(self._stage, context, rule))
-                if not (transaction.files or (transaction.message and transaction.message.settles)):
+                message = transaction.message
+                if not (message and (transaction.files or message.settles or message.undoes)):
                     return transaction, result
-                assert transaction.message is not None
-                message = replace(transaction.message, label=caller.label, via=caller.via)
+                message = replace(message, label=caller.label, via=caller.via)
                 by = Authorship(transaction.name, transaction.now, str(message), key)
                 if engine.writer.commit(transaction.snapshot.commit, transaction.files, by):
                     engine.repacker.start_if_due()

@@ -7,7 +7,7 @@ from store.base.actors import Actor
 from store.base.text import counted, one_line
 from store.engine import Engine
 from store.errors import ConflictError
-from store.index.history_index import Criteria
+from store.index.history_index import Criteria, Timeline
 from store.records import codec
 from store.records.operation import Action, Change, Operation
 from store.records.record import MODEL, REPLACES, REVISES, Pointer, RelationshipType, State, Status, short_id
@@ -112,11 +112,15 @@ def rollback(transaction: Transaction, operation: Operation) -> None:
 def refuse_if_built_on(transaction: Transaction, operation: Operation) -> None:
     if operation.action is Action.MERGE:
         raise ConflictError("A merge cannot be undone.", "Undo the commits that it brought, one at a time.")
-    if not operation.changes:
+    if not (operation.changes or operation.is_answer):
         raise ConflictError(
             f"{operation.short_commit} changed no record.",
             "Choose another commit from the log.",
             code="no_change",
+        )
+    if not operation.changes and operation.commit in transaction.context.history.read(Timeline.undone):
+        raise ConflictError(
+            f"{operation.short_commit} has already been undone.", "See the log.", code="already_undone"
         )
     operation = _without_shared_retirements(transaction, operation)
     since = Criteria(

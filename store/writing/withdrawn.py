@@ -1,23 +1,34 @@
 """Whether a person has ever taken a text out of use, which leaves its return to a person."""
 
-from store.base.text import fingerprint
+from typing import Final
+from unicodedata import normalize
+
+from store.base.text import fingerprint, without_hidden
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.record import Record
 from store.rules import withdrawal
 from store.rules.visibility import EVERYTHING
 
+_FORMS: Final = ("NFC", "NFD", "NFKC")
+
 
 def was_withdrawn(snapshot: Snapshot, record: Record) -> bool:
-    """In any trail, under any id and with any metadata."""
-    text = fingerprint(record.content)
-    copies = map(snapshot.load, snapshot.oldest_first(Selection(EVERYTHING, fingerprint=text)))
-    # A commit may have dropped the verdict, or the whole file, that said so.
+    """In any trail, under any id, with any metadata, and however its letters are encoded."""
+    texts = {record.content, *(normalize(form, without_hidden(record.content)) for form in _FORMS)}
+    marks = set(map(fingerprint, texts))
+    found = (
+        each for mark in marks for each in snapshot.oldest_first(Selection(EVERYTHING, fingerprint=mark))
+    )
+    # A commit may have dropped the verdict that said so.
     lost = (snapshot.loader.reread(*each.lost) for each in snapshot.open_setbacks() if each.lost)
     return (
-        snapshot.was_undone(record.content)
-        or any(withdrawal.is_closed_by_a_person(each) or _was_reworded(snapshot, each) for each in copies)
-        or any(fingerprint(each.content) == text or each.id == record.id for each in lost)
+        any(map(snapshot.was_undone, texts))
+        or any(
+            withdrawal.is_closed_by_a_person(each) or _was_reworded(snapshot, each)
+            for each in map(snapshot.load, found)
+        )
+        or any(fingerprint(each.content) in marks or each.id == record.id for each in lost)
     )
 
 

@@ -64,7 +64,10 @@ async def test_an_agents_whole_round(store, project):
     with closing(sqlite3.connect(store._engine.usage.path)) as log:
         query = "SELECT via, record_id FROM served JOIN servings ON id = serving ORDER BY id"
         logged = log.execute(query).fetchall()
-    assert [each for each in logged if each[0] != "get"] == [("pack", record.id), ("recall", record.id)]
+    assert [each for each in logged if each[0] != "get"] == [
+        ("pack", record.id),
+        *[("recall", record.id)] * 2,
+    ]
     assert {each[1] for each in logged if each[0] == "get"} == {record.id, note["id"]}
 
 

@@ -36,9 +36,9 @@ def served_afresh(store):
 
 
 def settle(store, answer):
-    [conflict] = store.conflicts.open()
-    store.conflicts.keep(OPERATOR, f"{conflict.subject[:8]}-{answer}")
-    assert store.conflicts.open() == []
+    assert store.conflicts.open()
+    while conflicts := store.conflicts.open():
+        store.conflicts.keep(OPERATOR, f"{conflicts[0].subject[:8]}-{answer}")
     assert_clean(store.path)
 
 

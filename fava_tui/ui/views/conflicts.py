@@ -100,5 +100,7 @@ class ConflictsView(View[ConflictRow]):
         self.show_selected()
 
     def _resolved(self, outcome: object) -> None:
-        self.host.say("✓ Resolved. Push to share it.", "good")
+        self.host.say("✓ Resolved." + " Push to share it." * bool(self.session.store_status.standing), "good")
+        # The next conflict must not come under the cursor with "Accept" already chosen.
+        self.list.move_to(0)
         self.host.store_changed()

@@ -10,7 +10,7 @@ from store.records.reviews import as_advice, kept_instead
 from store.rules import withdrawal
 
 
-class Change(NamedTuple):
+class RecordChange(NamedTuple):
     before: Record | None
     after: Record | None
 
@@ -18,7 +18,7 @@ class Change(NamedTuple):
 class MachineWork(NamedTuple):
     """What one machine did after the two parted."""
 
-    changes: Mapping[str, Change]
+    changes: Mapping[str, RecordChange]
     # The records whose approval it undid, even if it had given that approval itself.
     undone: Collection[Record]
     # Whether it changed the review policy so that a person must review this record.
@@ -31,7 +31,7 @@ def corrections(merged: Mapping[str, Record], ours: MachineWork, theirs: Machine
     both_ways = ((ours, theirs), (theirs, ours))
     for one, other in both_ways:
         _reopen_opposite_resolutions(records, one, other)
-    held = sorted(each for one, other in both_ways for each in _approvals_for_a_person(records, one, other))
+    held = sorted(each for one, other in both_ways for each in approvals_for_a_person(records, one, other))
     for record_id, why in dict(held).items():
         records[record_id] = as_advice(records[record_id], why)
         for earlier in _predecessors(records, records[record_id]):
@@ -56,7 +56,7 @@ def _reopen_opposite_resolutions(records: dict[str, Record], one: MachineWork, o
             )
 
 
-def _gave_way_to(change: Change | None) -> str | None:
+def _gave_way_to(change: RecordChange | None) -> str | None:
     before, after = change or (None, None)
     if before is None or after is None:
         return None
@@ -65,7 +65,7 @@ def _gave_way_to(change: Change | None) -> str | None:
     return kept_instead(after.review) if after.status is Status.REJECTED and after.review else None
 
 
-def _approvals_for_a_person(
+def approvals_for_a_person(
     records: Mapping[str, Record], one: MachineWork, other: MachineWork
 ) -> Iterator[tuple[str, str]]:
     """The approvals that a model gave on one machine, and could not have given knowing of the other."""
@@ -93,7 +93,7 @@ def _was_reworded(records: Mapping[str, Record], before: Record | None, after: R
     return withdrawal.is_reworded(after, records.get(after.successor.id))
 
 
-def _a_person_had_a_say(change: Change | None) -> bool:
+def _a_person_had_a_say(change: RecordChange | None) -> bool:
     return change is not None and withdrawal.has_new_decision_by_a_person(change.after, change.before)
 
 

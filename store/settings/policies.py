@@ -97,26 +97,28 @@ class TrailPolicies:
         return f"{self.layout.trails_dir}/{folder}".rstrip("/")
 
 
+def is_left_to_a_person(
+    repository: Repository, layout: Layout, commit: str, record: Record, *, by_default: bool = False
+) -> bool:
+    """Whether a trail's file, or `by_default` the store's too, asks for a person. No machine has a say."""
+    try:
+        stated = by_default and Settings(repository, commit, ignores_machine=True).given(
+            Settings.default_policy
+        )
+        policies = TrailPolicies(repository, layout, commit, Policy.named(stated or Policy.CHAT))
+        return policies.required_for(record).needs_a_person
+    except InvalidInputError:
+        return True
+
+
 def newly_needs_a_person(
     repository: Repository, layout: Layout, base: str | None, tip: str, record: Record
 ) -> bool:
-    """Whether commits since `base` left this record to a person. No machine's own settings play a part."""
-
-    def needs_a_person(commit: str | None) -> set[str]:
-        if commit is None:
-            return set()
-        try:
-            stated = Settings(repository, commit, ignores_machine=True).given(Settings.default_policy)
-            defaults = {"trail": Policy.CHAT, "store": Policy.named(stated or Policy.CHAT)}
-            return {
-                where
-                for where, default in defaults.items()
-                if TrailPolicies(repository, layout, commit, default).required_for(record).needs_a_person
-            }
-        except InvalidInputError:
-            return {"unreadable"}
-
-    return bool(needs_a_person(tip) - needs_a_person(base))
+    return any(
+        is_left_to_a_person(repository, layout, tip, record, by_default=each)
+        and not (base and is_left_to_a_person(repository, layout, base, record, by_default=each))
+        for each in (False, True)
+    )
 
 
 def strictest(policies: Iterable[Policy]) -> Policy:
