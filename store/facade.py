@@ -53,8 +53,11 @@ class _Part(Generic[T]):
         self._make = make
         self._making = threading.Lock()
 
+    def __set_name__(self, owner: type, name: str) -> None:
+        self._name = name
+
     def __get__(self, store: "Store", owner: type) -> T:
-        made, name = vars(store), self._make.__name__
+        made, name = vars(store), self._name
         with self._making:
             if name not in made:
                 made[name] = self._make(store)
@@ -79,57 +82,19 @@ class Store:
         self.tokens = Tokens(engine.repository.local_dir)
         self.pushes = Pusher(self._push_if_asked)
 
-    @_Part
-    def checks(self) -> "parts.AutomaticChecks":
-        return parts.AutomaticChecks(self._engine, self._hooks, self._writes)
-
-    @_Part
-    def proposals(self) -> "parts.Proposals":
-        return parts.Proposals(self._engine, self._writes, self.checks)
-
-    @_Part
-    def history(self) -> "parts.UndoableHistory":
-        return parts.UndoableHistory(self._engine, self._writes)
-
-    @_Part
-    def memory(self) -> "parts.Memory":
-        return parts.Memory(self._engine, self._reads, self._writes)
-
-    @_Part
-    def attribution(self) -> "parts.Attribution":
-        return parts.Attribution(self._engine, self._writes)
-
-    @_Part
-    def health(self) -> "parts.Health":
-        return parts.Health(self._engine)
-
-    @_Part
-    def exchange(self) -> "parts.Exchange":
-        return parts.Exchange(self._engine.records, self._writes, self._engine.report)
-
-    @_Part
-    def sync(self) -> "parts.Sync":
-        return parts.Sync(self._engine)
-
-    @_Part
-    def conflicts(self) -> "parts.Conflicts":
-        return parts.Conflicts(self._engine.records, self._writes)
-
-    @_Part
-    def tidy(self) -> "parts.Tidy":
-        return parts.Tidy(self._engine.records, self._writes)
-
-    @_Part
-    def _hooks(self) -> "parts.Hooks":
-        return parts.Hooks(self._engine)
-
-    @_Part
-    def _reads(self) -> "parts.ReadPipeline":
-        return parts.ReadPipeline(self._engine, self._hooks)
-
-    @_Part
-    def _writes(self) -> "parts.WritePipeline":
-        return parts.WritePipeline(self._engine, self._hooks, self.pushes)
+    _hooks = _Part(lambda self: parts.Hooks(self._engine))
+    _reads = _Part(lambda self: parts.ReadPipeline(self._engine, self._hooks))
+    _writes = _Part(lambda self: parts.WritePipeline(self._engine, self._hooks, self.pushes))
+    checks = _Part(lambda self: parts.AutomaticChecks(self._engine, self._hooks, self._writes))
+    proposals = _Part(lambda self: parts.Proposals(self._engine, self._writes, self.checks))
+    history = _Part(lambda self: parts.UndoableHistory(self._engine, self._writes))
+    memory = _Part(lambda self: parts.Memory(self._engine, self._reads, self._writes))
+    attribution = _Part(lambda self: parts.Attribution(self._engine, self._writes))
+    health = _Part(lambda self: parts.Health(self._engine))
+    exchange = _Part(lambda self: parts.Exchange(self._engine.records, self._writes, self._engine.report))
+    sync = _Part(lambda self: parts.Sync(self._engine))
+    conflicts = _Part(lambda self: parts.Conflicts(self._engine.records, self._writes))
+    tidy = _Part(lambda self: parts.Tidy(self._engine.records, self._writes))
 
     @classmethod
     def open(

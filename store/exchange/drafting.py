@@ -86,7 +86,7 @@ class _PartFilter:
         return True
 
 
-def _details(item: SourceItem, parts: _PartFilter, project: intake.Project) -> Details:
+def _details(item: SourceItem, parts: _PartFilter, project: intake.AuthorsProject) -> Details:
     given, usual, most_globs = item.details, Details(), limits.GLOBS.most
     files = parts.some("a glob", given.binding.files, lambda each: globs.checked(screened(each)), most_globs)
     forbid = parts.some("a forbidden text", given.binding.forbid if files else (), screened, most_globs)

@@ -1,8 +1,7 @@
 """The files of a merge commit. Records are matched by id, since a verdict moves a record's file."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from collections import Counter
+from collections.abc import Iterable
 
 from store.base.progress import Progress, tracked
 from store.federation import file_merge, record_merge
@@ -11,24 +10,10 @@ from store.git.commits import Authorship, Files, build_commit
 from store.git.repository import Blob, FileChange
 from store.index import commit_check
 from store.index.loader import RecordLoader
+from store.index.versions import Pair, pairs, stored
 from store.records import codec
-from store.records.header import MalformedError
 from store.records.record import Record
 from store.rules import corrections, withdrawal
-from store.rules.corrections import RecordChange
-
-
-class _Stored(NamedTuple):
-    record: Record
-    path: str
-    blob: Blob
-
-
-class _Edit(NamedTuple):
-    """What one side did to one record."""
-
-    before: _Stored | None
-    after: _Stored | None
 
 
 def merged_files(loader: RecordLoader, ours: str, theirs: str, progress: Progress) -> Files:
@@ -44,7 +29,7 @@ def merged_files(loader: RecordLoader, ours: str, theirs: str, progress: Progres
     settled: set[str] = set()
     for record_id in our_edits.keys() & their_edits.keys():
         our_edit, their_edit = our_edits[record_id], their_edits[record_id]
-        paths = {stored.path for stored in (*our_edit, *their_edit) if stored}
+        paths = {each.path for each in (*our_edit, *their_edit) if each}
         merged.pop(record_id, None)
         # A side that damaged the file has not deleted it; that is left to the merge by lines.
         if not any(
@@ -64,8 +49,8 @@ def merged_files(loader: RecordLoader, ours: str, theirs: str, progress: Progres
         )
     corrected = corrections.corrections(
         merged,
-        commit_check.work_between(loader, base, ours, _changes(our_edits)),
-        commit_check.work_between(loader, base, theirs, _changes(their_edits)),
+        commit_check.work_between(loader, base, ours, our_edits),
+        commit_check.work_between(loader, base, theirs, their_edits),
     )
     files |= {record.path or loader.layout.path_for(record): codec.encode(record) for record in corrected}
     return file_merge.without_clashes(files, our_files)
@@ -80,14 +65,8 @@ def _base(loader: RecordLoader, ours: str, theirs: str, progress: Progress) -> s
     return base or None
 
 
-def _changes(edits: Mapping[str, _Edit]) -> dict[str, RecordChange]:
-    return {
-        key: RecordChange(*(each.record if each else None for each in edit)) for key, edit in edits.items()
-    }
-
-
 def _joined(
-    loader: RecordLoader, ours: _Edit, theirs: _Edit
+    loader: RecordLoader, ours: Pair, theirs: Pair
 ) -> tuple[list[Record], dict[str, bytes | Blob | None]]:
     one, other, base = ours.after, theirs.after, ours.before or theirs.before
     if one is None or other is None or one == other:
@@ -105,9 +84,9 @@ def _joined(
     records = record_merge.join(base and base.record, base and base.blob.id, one.record, other.record)
     # A file that needs no change keeps its bytes, which a person may have formatted.
     unchanged = {
-        stored.record.path: stored.blob
-        for stored in sorted((one, other), key=lambda each: each.blob)
-        if stored.record == records[0]
+        each.record.path: each.blob
+        for each in sorted((one, other), key=lambda each: each.blob)
+        if each.record == records[0]
     }
     return records, {
         loader.layout.path_for(record): unchanged.get(record.path) or codec.encode(record)
@@ -115,25 +94,12 @@ def _joined(
     }
 
 
-def _edits(loader: RecordLoader, changes: Iterable[FileChange], progress: Progress) -> dict[str, _Edit]:
-    before: dict[str, list[_Stored]] = defaultdict(list)
-    after: dict[str, list[_Stored]] = defaultdict(list)
-    for path, old, new in tracked(list(changes), "Merging records", progress):
-        for side, blob in ((before, old), (after, new)):
-            if stored := _read(loader, path, blob):
-                side[stored.record.id].append(stored)
+def _edits(loader: RecordLoader, changes: Iterable[FileChange], progress: Progress) -> dict[str, Pair]:
+    found = pairs(loader, tracked(list(changes), "Merging records", progress))
     # Files that share an id cannot be told apart, and are merged by their paths.
-    single = [each for each in {*before, *after} if len(before[each]) <= 1 and len(after[each]) <= 1]
-    return {each: _Edit(next(iter(before[each]), None), next(iter(after[each]), None)) for each in single}
-
-
-def _read(loader: RecordLoader, path: str, blob: Blob | None) -> _Stored | None:
-    place = loader.layout.record_place(path)
-    try:
-        return _Stored(loader.read(place, blob), path, blob) if place and blob else None
-    except MalformedError:
-        return None
+    claims = Counter(pair.latest.record.id for pair in found)
+    return {pair.latest.record.id: pair for pair in found if claims[pair.latest.record.id] == 1}
 
 
 def _is_damaged(loader: RecordLoader, change: FileChange | None) -> bool:
-    return change is not None and change.new is not None and _read(loader, change.path, change.new) is None
+    return change is not None and change.new is not None and stored(loader, change.path, change.new) is None

@@ -10,7 +10,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from store.base.text import quoted
-from store.hooks.protocols.catalog import PROTOCOLS, Protocol
+from store.hooks.catalog import PROTOCOLS, Protocol
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
 _DEFAULT_ORDER = 50

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from store.base.actors import Caller
 from store.engine import Engine
 from store.errors import InvalidInputError
+from store.hooks.catalog import PROTOCOLS, Protocol
 from store.hooks.configured import HookConfig, HookSpec, configured_at
 from store.hooks.entries import UNTRUSTED, HookError, Point
-from store.hooks.protocols.catalog import PROTOCOLS, Protocol
 from store.records.record import Record
 from store.rules.query import Query
 from store.settings.trust import TrustRequest

@@ -6,36 +6,15 @@ from typing import NamedTuple
 
 from store.base.text import fingerprint
 from store.git import walk
-from store.git.repository import Blob, Commit, FileChange
+from store.git.repository import Commit, FileChange
 from store.index.loader import RecordLoader
-from store.records.operation import Action, Message, Source, Version
+from store.index.versions import Pair, Stored, by_id, pairs, record_changes, record_of
+from store.records.operation import Action, Message, Source
 from store.records.record import Record
 from store.rules import withdrawal
-from store.rules.corrections import MachineWork, RecordChange, approvals_for_a_person
+from store.rules.corrections import MachineWork, approvals_for_a_person
 from store.rules.withdrawal import Setback
 from store.settings.policies import newly_needs_a_person
-
-
-class Stored(NamedTuple):
-    record: Record
-    version: Version
-
-
-class Pair(NamedTuple):
-    """One record before and after some commits."""
-
-    before: Stored | None
-    after: Stored | None
-
-    @property
-    def records(self) -> tuple[Record | None, Record | None]:
-        return _record(self.before), _record(self.after)
-
-    @property
-    def loses_approval(self) -> bool:
-        return withdrawal.was_approved(_record(self.before)) and not withdrawal.was_approved(
-            _record(self.after)
-        )
 
 
 class Detected(NamedTuple):
@@ -46,32 +25,12 @@ class Detected(NamedTuple):
     left: Stored | None
 
 
-def record_changes(loader: RecordLoader, old: str | None, new: str) -> list[FileChange]:
-    return [each for each in loader.repository.changes(old, new) if loader.layout.record_place(each.path)]
-
-
-def stored(loader: RecordLoader, path: str, blob: Blob | None) -> Stored | None:
-    record = loader.read_if_sound(path, blob.id) if blob and blob.is_file else None
-    return Stored(record, Version(path, blob.id)) if record and blob else None
-
-
-def pairs(loader: RecordLoader, changes: Iterable[FileChange]) -> dict[str, Pair]:
-    """By record id, since a verdict can move a record's file."""
-    before: dict[str, Stored] = {}
-    after: dict[str, Stored] = {}
-    for path, old, new in changes:
-        for side, blob in ((before, old), (after, new)):
-            if found := stored(loader, path, blob):
-                side[found.record.id] = found
-    return {each: Pair(before.get(each), after.get(each)) for each in sorted({*before, *after})}
-
-
 def changed_by(loader: RecordLoader, commit: Commit) -> list[Pair]:
-    return list(pairs(loader, record_changes(loader, next(iter(commit.parents), None), commit.id)).values())
+    return pairs(loader, record_changes(loader, next(iter(commit.parents), None), commit.id))
 
 
 def work_between(
-    loader: RecordLoader, base: str | None, tip: str, changes: Mapping[str, RecordChange]
+    loader: RecordLoader, base: str | None, tip: str, changes: Mapping[str, Pair]
 ) -> MachineWork:
     repository = loader.repository
     undone = [
@@ -79,9 +38,13 @@ def work_between(
         for commit in map(repository.commit, repository.commits_between(base, tip))
         if (message := Message.parse(commit.message)) and message.action in (Action.UNDO, Action.ROLLBACK)
         for pair in changed_by(loader, commit)
-        if pair.before and pair.loses_approval
+        if pair.before and withdrawal.loses_approval(*pair.records)
     ]
-    return MachineWork(changes, undone, partial(newly_needs_a_person, repository, loader.layout, base, tip))
+    return MachineWork(
+        {key: pair.records for key, pair in changes.items()},
+        undone,
+        partial(newly_needs_a_person, repository, loader.layout, base, tip),
+    )
 
 
 def setbacks_in_merge(loader: RecordLoader, commit: Commit, source: Source) -> Iterator[Detected]:
@@ -112,7 +75,7 @@ def _against_one_side(
         (_names(own) & _names(theirs)) | _names(each for each in made if each not in brought) | _names(common)
     )
     on_side, on_other, in_merge, shared = (
-        pairs(loader, [each for each in changes if _name(each) in doubtful])
+        by_id(loader, [each for each in changes if _name(each) in doubtful])
         for changes in (own, theirs, made, common)
     )
     for record_id in sorted({*on_side, *in_merge}):
@@ -122,23 +85,16 @@ def _against_one_side(
         merged = in_merge[record_id].after if record_id in in_merge else ours
         if record_id in shared and withdrawal.has_moved_on(*shared[record_id].records):
             earlier = shared[record_id].after
-        if setback := withdrawal.setback_in_merge(source, *map(_record, (earlier, ours, rival, merged))):
+        if setback := withdrawal.setback_in_merge(source, *map(record_of, (earlier, ours, rival, merged))):
             yield Detected(setback, record_id, ours, merged)
-        withdrew = withdrawal.has_withdrawn(_record(earlier), _record(ours))
+        withdrew = withdrawal.has_withdrawn(record_of(earlier), record_of(ours))
         if withdrew and rival and (moved := _successor_with_same_text(loader, rival.record, made)):
             yield Detected(Setback.COPIED, moved.record.id, ours, moved)
     if source is not Source.FAVA_TUI:
         # A sync has sent these back to the queue already.
-        brought_in = {each: pair.after for each, pair in pairs(loader, made).items() if pair.after}
-        one, rest = (
-            work_between(
-                loader,
-                base,
-                tip,
-                {each: RecordChange(*pair.records) for each, pair in pairs(loader, changes).items()},
-            )
-            for tip, changes in ((other, theirs), (side, own))
-        )
+        brought_in = {each: pair.after for each, pair in by_id(loader, made).items() if pair.after}
+        one = work_between(loader, base, other, by_id(loader, theirs))
+        rest = work_between(loader, base, side, by_id(loader, own))
         for record_id, _ in approvals_for_a_person(
             {each: found.record for each, found in brought_in.items()}, one, rest
         ):
@@ -150,14 +106,10 @@ def _successor_with_same_text(
 ) -> Stored | None:
     if record.successor is None:
         return None
-    named = pairs(loader, [each for each in changes if _name(each) == f"{record.successor.id}.md"])
+    named = by_id(loader, [each for each in changes if _name(each) == f"{record.successor.id}.md"])
     successor = named[record.successor.id].after if record.successor.id in named else None
     is_same = successor and fingerprint(successor.record.content) == fingerprint(record.content)
     return successor if is_same else None
-
-
-def _record(found: Stored | None) -> Record | None:
-    return found.record if found else None
 
 
 def _name(change: FileChange) -> str:

@@ -1,13 +1,12 @@
 """Telling what a commit did from the files that it changed, whoever wrote it."""
 
 import re
-from typing import NamedTuple
 
 from store.base.text import one_line, shortened
-from store.git.repository import Blob, Commit, FileChange
+from store.git.repository import Commit
 from store.index.loader import RecordLoader
-from store.records.header import MalformedError
-from store.records.operation import Action, Change, Message, Operation, Source, Version
+from store.index.versions import Pair, pairs, record_changes
+from store.records.operation import Action, Change, Message, Operation, Source
 from store.records.record import REPLACES, REVISES, Record, Status
 
 _FAVA_TRAILS_AUTHORS = ("fava@machine-wisdom.ai", "JJ_EMPTY_STRING")
@@ -26,35 +25,19 @@ _VERDICTS = (Action.ADVISE, Action.APPROVE, Action.REJECT, Action.REVIEW_FAILED,
 _RANK = {action: rank for rank, action in enumerate(Action)}
 
 
-class Step(NamedTuple):
-    """A change, with the record on each side of it."""
-
-    change: Change
-    before: Record | None
-    after: Record | None
-
-
-class _Read(NamedTuple):
-    version: Version
-    record: Record
-
-
 def source_of(commit: Commit, message: Message | None) -> Source:
     if message:
         return Source.FAVA_TUI
     return Source.FAVA_TRAILS if commit.email in _FAVA_TRAILS_AUTHORS else Source.HAND
 
 
-def describe(loader: RecordLoader, commit: Commit) -> tuple[Operation, list[Step]]:
-    steps = _steps(loader, _files_changed(loader, commit))
-    lead = steps[0] if steps else None
-    record = lead and lead.after
-    review = record.review if record and lead and lead.change.action in _VERDICTS else None
-    decided_by = (
-        review.kind if review and lead and (not lead.before or review != lead.before.review) else None
-    )
+def describe(loader: RecordLoader, commit: Commit) -> tuple[Operation, list[tuple[Change, Pair]]]:
+    steps = _steps(loader, commit)
+    action = steps[0][0].action if steps else Action.MERGE if commit.parents[1:] else Action.SET_UP
+    before, record = steps[0][1].records if steps else (None, None)
+    review = record.review if record and action in _VERDICTS else None
+    decided_by = review.kind if review and (not before or review != before.review) else None
     actor, role, reason, label, undoes = commit.author, None, None, None, None
-    action = lead.change.action if lead else Action.MERGE if commit.parents[1:] else Action.SET_UP
     message = Message.parse(commit.message)
     source = source_of(commit, message)
     if message:
@@ -86,56 +69,28 @@ def describe(loader: RecordLoader, commit: Commit) -> tuple[Operation, list[Step
         undoes=undoes,
         is_answer=bool(message and (message.settles or message.undoes)),
         via=message.via if message else None,
-        changes=tuple(step.change for step in steps),
+        changes=tuple(change for change, _ in steps),
     )
     return operation, steps
 
 
-def _files_changed(loader: RecordLoader, commit: Commit) -> list[FileChange]:
-    """For a merge, only what it made itself: the rest is told by the commits that it joins."""
-    repository = loader.repository
+def _steps(loader: RecordLoader, commit: Commit) -> list[tuple[Change, Pair]]:
+    """One step a record, the most telling first. A merge has only those that none of its parents made."""
     first, *others = commit.parents or (None,)
-    return [
+    files = [
         change
-        for change in repository.changes(first, commit.id)
-        if loader.layout.record_place(change.path)
-        and all(repository.blob_at(parent, change.path) != change.new for parent in others)
+        for change in record_changes(loader, first, commit.id)
+        if all(loader.repository.blob_at(parent, change.path) != change.new for parent in others)
     ]
-
-
-def _steps(loader: RecordLoader, files: list[FileChange]) -> list[Step]:
-    """One step a record, the most telling first. A record that moved is matched up by its id."""
-    before = [read for path, old, _ in files if (read := _read(loader, path, old))]
-    after = [read for path, _, new in files if (read := _read(loader, path, new))]
-    damaged = {path for path, _, new in files if new} - {read.version.path for read in after}
-    unmatched: dict[str, list[_Read]] = {}
-    for read in before:
-        unmatched.setdefault(read.record.id, []).append(read)
+    found = pairs(loader, files)
+    damaged = {path for path, _, new in files if new} - {pair.after.path for pair in found if pair.after}
     steps = []
-    for new in after:
-        copies = unmatched.get(new.record.id)
-        old = copies.pop(0) if copies else None
-        steps.append(_step(_action(old.record if old else None, new.record), old, new))
-    for old in (read for copies in unmatched.values() for read in copies):
-        steps.append(_step(Action.DAMAGE if old.version.path in damaged else Action.DELETE, old, None))
-    return sorted(steps, key=lambda step: _RANK[step.change.action])
-
-
-def _step(action: Action, old: _Read | None, new: _Read | None) -> Step:
-    latest = new or old
-    assert latest is not None
-    record = latest.record
-    before, after = (old.version if old else None), (new.version if new else None)
-    change = Change(record.id, record.trail, action, record.title, before, after)
-    return Step(change, old.record if old else None, new.record if new else None)
-
-
-def _read(loader: RecordLoader, path: str, blob: Blob | None) -> _Read | None:
-    place = loader.layout.place(path)
-    try:
-        return _Read(Version(path, blob.id), loader.read(place, blob)) if blob and place else None
-    except MalformedError:
-        return None
+    for pair in found:
+        (record, path, _), (old, new) = pair.latest, pair.records
+        action = _action(old, new) if new else Action.DAMAGE if path in damaged else Action.DELETE
+        versions = (each.version if each else None for each in pair)
+        steps.append((Change(record.id, record.trail, action, record.title, *versions), pair))
+    return sorted(steps, key=lambda step: (_RANK[step[0].action], step[1].latest.path))
 
 
 def _action(old: Record | None, new: Record) -> Action:

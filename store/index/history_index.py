@@ -9,9 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 
 from store.base.progress import Progress, tracked
 from store.index.database import Connection, Database, read_at_tip
-from store.index.describe import Step, describe
+from store.index.describe import describe
 from store.index.loader import RecordLoader
 from store.index.schema import REVISION
+from store.index.versions import Pair
 from store.records.operation import Action, Change, Operation, Source, Version
 from store.records.record import Record, Status, Verdict
 
@@ -188,7 +189,7 @@ class HistoryIndex:
             _insert(db, *describe(self._loader, repository.commit(commit)))
 
 
-def _insert(db: Connection, operation: Operation, steps: list[Step]) -> None:
+def _insert(db: Connection, operation: Operation, steps: list[tuple[Change, Pair]]) -> None:
     seq = db.execute(
         "INSERT INTO operations VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         (
@@ -204,9 +205,9 @@ def _insert(db: Connection, operation: Operation, steps: list[Step]) -> None:
                 *(seq, position, change.record_id, change.trail, change.action, change.title),
                 *(change.before or (None, None)),
                 *(change.after or (None, None)),
-                *(_stored_facts(before), _stored_facts(after)),
+                *map(_stored_facts, pair.records),
             )
-            for position, (change, before, after) in enumerate(steps)
+            for position, (change, pair) in enumerate(steps)
         ],
     )
 

@@ -14,10 +14,11 @@ from store.git import walk
 from store.git.repository import Commit
 from store.git.seal import Seal, seal_of
 from store.index import commit_check
-from store.index.commit_check import Detected, Pair, Stored
+from store.index.commit_check import Detected
 from store.index.database import Connection
 from store.index.describe import source_of
 from store.index.loader import RecordLoader
+from store.index.versions import Pair, Stored, by_id, record_changes, stored
 from store.records.operation import GOING_BACK, Action, Message, Source, Version
 from store.records.record import Record, Status
 from store.rules import withdrawal
@@ -133,7 +134,7 @@ def _note_answers(db: Connection, loader: RecordLoader, commit: Commit, message:
     ):
         if found := pair.before:
             db.execute("INSERT INTO undone VALUES (?, ?, ?, ?)", (commit.id, found.record.id, *found.version))
-            if pair.loses_approval:
+            if withdrawal.loses_approval(*pair.records):
                 _note_withdrawn(db, commit, found)
 
 
@@ -144,21 +145,19 @@ def _note_withdrawn(db: Connection, commit: Commit, found: Stored) -> None:
 
 def _setbacks_in(db: Connection, loader: RecordLoader, commit: Commit, source: Source) -> Iterator[Detected]:
     parent = commit.parents[0]
-    changes = commit_check.record_changes(loader, parent, commit.id)
+    changes = record_changes(loader, parent, commit.id)
     twins = _withdrawn_twins(db, [each.path for each in changes if each.new])
     if source is Source.HAND and not any(each.old for each in changes):
         # A commit that only adds files may hold a whole store, and few of them need a look.
         changes = [each for each in changes if each.path in twins]
-    for record_id, pair in commit_check.pairs(loader, changes).items():
+    for record_id, pair in by_id(loader, changes).items():
         before, after = pair.records
         if setback := withdrawal.setback_in_commit(source, before, after):
             yield Detected(setback, record_id, *pair)
         elif after and _makes_text_current(pair):
             gone = [loader.reread(*each) for each in withdrawn_versions(db, after.content)]
             paths = twins.get(after.path or "", ())
-            earlier = (
-                commit_check.stored(loader, path, loader.repository.blob_at(parent, path)) for path in paths
-            )
+            earlier = (stored(loader, path, loader.repository.blob_at(parent, path)) for path in paths)
             twin = next(
                 (each for each in earlier if each and _is_withdrawn(db, loader, each.record, before)), None
             )

@@ -3,8 +3,8 @@
 from store.base.actors import Actor
 from store.engine import Engine
 from store.errors import InvalidInputError
+from store.hooks.catalog import Protocol
 from store.hooks.pipeline import Hooks
-from store.hooks.protocols.catalog import Protocol
 from store.records.operation import Action
 from store.review.reviewer import Reviewer, configured_reviewer
 from store.rules.permissions import Permission

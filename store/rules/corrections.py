@@ -9,10 +9,8 @@ from store.records.record import Pointer, Record, Status
 from store.records.reviews import as_advice, kept_instead
 from store.rules import withdrawal
 
-
-class RecordChange(NamedTuple):
-    before: Record | None
-    after: Record | None
+# A record before and after.
+RecordChange = tuple[Record | None, Record | None]
 
 
 class MachineWork(NamedTuple):
@@ -94,7 +92,7 @@ def _was_reworded(records: Mapping[str, Record], before: Record | None, after: R
 
 
 def _a_person_had_a_say(change: RecordChange | None) -> bool:
-    return change is not None and withdrawal.has_new_decision_by_a_person(change.after, change.before)
+    return change is not None and withdrawal.has_new_decision_by_a_person(change[1], change[0])
 
 
 def _retire_what_is_replaced(records: dict[str, Record]) -> None:

@@ -29,7 +29,7 @@ class EmptyContentError(InvalidInputError):
     pass
 
 
-class Project(Protocol):
+class AuthorsProject(Protocol):
     """What intake needs to know of the code that an author works on."""
 
     @property
@@ -57,7 +57,7 @@ class Details:
     evidence: Sequence[str] = ()
 
 
-def with_details(record: Record, details: Details, project: Project) -> Record:
+def with_details(record: Record, details: Details, project: AuthorsProject) -> Record:
     namespace = details.namespace.strip("/ ").lower()
     if namespace not in NAMESPACES:
         raise _not_one_of("namespace", details.namespace, NAMESPACES)
@@ -109,7 +109,7 @@ def reason(text: str) -> str:
     return text
 
 
-def binding(given: Binding, project: Project | None = None) -> Binding:
+def binding(given: Binding, project: AuthorsProject | None = None) -> Binding:
     limits.GLOBS.check(max(len(given.files), len(given.forbid)))
     # A glob loses the slash at its start, so one that spells out the project's folder would bind nothing.
     for glob in map(str.strip, given.files):
@@ -142,7 +142,7 @@ def expiry(text: str | None) -> datetime | None:
     return moment
 
 
-def evidence(references: Sequence[str], project: Project) -> tuple[str, ...]:
+def evidence(references: Sequence[str], project: AuthorsProject) -> tuple[str, ...]:
     """An abbreviated commit id is written out in full if a code project on this machine has it."""
     limits.EVIDENCE.check(len(references))
     checked = []

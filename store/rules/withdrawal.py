@@ -34,6 +34,10 @@ def was_approved(record: Record | None) -> bool:
     return record is not None and record.was_approved
 
 
+def loses_approval(before: Record | None, after: Record | None) -> bool:
+    return was_approved(before) and not was_approved(after)
+
+
 def is_closed_by_a_person(record: Record | None) -> bool:
     """Whether a person rejected or repealed the record, or repealed its successor."""
     return record is not None and record.status in _CLOSED and not record.decided_by_model
@@ -69,7 +73,7 @@ def has_moved_on(base: Record | None, side: Record | None) -> bool:
 def drops_a_verdict(before: Record | None, after: Record | None) -> bool:
     if before is None or not (before.status in (Status.APPROVED, *_CLOSED) or before.successor):
         return False
-    if after is None or (before.was_approved and not after.was_approved):
+    if after is None or loses_approval(before, after):
         return True
     is_reopened = before.status in _CLOSED or (before.successor is not None and after.successor is None)
     return is_reopened and after.status not in _CLOSED
@@ -116,7 +120,7 @@ def setback_in_merge(
     other_moved_on = has_moved_on(base, other)
     if other_moved_on and not has_moved_on(base, side):
         return None
-    if was_approved(base) and not was_approved(side):
+    if loses_approval(base, side):
         is_back = merged is not None and merged.status is Status.APPROVED
         if is_back and not has_new_decision_by_a_person(merged, base):
             return Setback.REDONE
@@ -133,6 +137,4 @@ def setback_in_merge(
 
 def has_withdrawn(base: Record | None, side: Record | None) -> bool:
     """Whether a person rejected or repealed the record, or undid its approval, between two versions."""
-    return has_moved_on(base, side) and (
-        is_closed_by_a_person(side) or (was_approved(base) and not was_approved(side))
-    )
+    return has_moved_on(base, side) and (is_closed_by_a_person(side) or loses_approval(base, side))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from store.errors import ConflictError, NotFoundError
@@ -125,12 +126,9 @@ def new_successor(
     transitions.require(Step.SUPERSEDE, target)
     # There is nothing to retire in a rejected or repealed record; the new one only descends from it.
     retires = target.state is State.APPROVED or target.state.pending
+    content = target.content if change.content is None else change.content
     inherited = replace(
-        _blank(
-            transaction,
-            trail or target.trail,
-            change.content if change.content is not None else target.content,
-        ),
+        _blank(transaction, trail or target.trail, content),
         **{name: getattr(target, name) for name in _INHERITED},
         parent_id=target.id,
         predecessors=(succession.pointer_to(target),) * retires + succession.inherited(transaction, target),
@@ -138,14 +136,8 @@ def new_successor(
         carried=Carried(ours=target.carried.ours),
     )
     draft = amended(transaction, inherited, change)
-    if (
-        retires
-        and not may_repeat
-        and all(
-            getattr(draft, name) == getattr(target, name)
-            for name in ("content", "trail", "confidence", "binding")
-        )
-    ):
+    substance = attrgetter("content", "trail", "confidence", "binding")
+    if retires and not may_repeat and substance(draft) == substance(target):
         raise ConflictError(
             f"The successor would be the same as {target.id}.",
             "Change the text, the trail or the confidence.",

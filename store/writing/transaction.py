@@ -19,7 +19,7 @@ from store.index.snapshot import Snapshot
 from store.records import codec
 from store.records.operation import Action, Message
 from store.records.record import Pointer, Record
-from store.rules.intake import Project
+from store.rules.intake import AuthorsProject
 from store.rules.visibility import reach
 from store.settings.values import Settings
 
@@ -45,7 +45,7 @@ class WriteContext:
     """What a rule may know besides the records. It lasts from one attempt at a write to the next."""
 
     caller: Caller
-    project: Project
+    project: AuthorsProject
     history: HistoryIndex
     report: Progress
     settings: Settings

@@ -19,6 +19,7 @@ from store.writing.pipeline import WritePipeline
 from store.writing.transaction import Transaction
 
 _BUILDS_ON = (REPLACES, REVISES, RelationshipType.DEPENDS_ON)
+_UNDO_THAT_FIRST = "Undo that first, or supersede or repeal the record as it now stands."
 
 
 class UndoableHistory(History):
@@ -151,6 +152,12 @@ def _without_shared_retirements(transaction: Transaction, operation: Operation) 
     return replace(operation, changes=tuple(own)) if own else operation
 
 
+def _built_on(operation: Operation, how: str, next_step: str = _UNDO_THAT_FIRST) -> ConflictError:
+    return ConflictError(
+        f"Later work depends on {operation.short_commit}: {how}.", next_step, code="built_on"
+    )
+
+
 def _is_as_left(transaction: Transaction, change: Change) -> bool:
     present = [(each.path, each.blob) for each in transaction.snapshot.with_ids([change.record_id])]
     return change.after in present if change.after else not present
@@ -164,12 +171,7 @@ def _changed_since(operation: Operation, change: Change, later: Operation | None
             code="already_undone",
         )
     by = f" ({later.action} by {one_line(later.actor)}, commit {later.short_commit})" if later else ""
-    return ConflictError(
-        f"Later work depends on {operation.short_commit}: "
-        f"{short_id(change.record_id)} has changed since{by}.",
-        "Undo that first, or supersede or repeal the record as it now stands.",
-        code="built_on",
-    )
+    return _built_on(operation, f"{short_id(change.record_id)} has changed since{by}")
 
 
 def _refuse_if_linked_since(transaction: Transaction, operation: Operation) -> None:
@@ -189,12 +191,11 @@ def _refuse_if_linked_since(transaction: Transaction, operation: Operation) -> N
         since = Criteria(after_commit=operation.commit, record_ids=[source.id])
         later = transaction.context.history.read(lambda timeline: timeline.newest_first(since))  # noqa: B023
         if any(each.record_id == source.id and not each.before for done in later for each in done.changes):
-            raise ConflictError(
-                f"Later work depends on {operation.short_commit}: {source.short_id} by "
-                f"{one_line(source.author)} {link.wording} {short_id(link.target_id)}.",
+            raise _built_on(
+                operation,
+                f"{source.short_id} by {one_line(source.author)} {link.wording} {short_id(link.target_id)}",
                 f"{'Reject' if source.state.pending else 'Repeal'} {source.short_id} first, "
                 "or supersede or repeal the record as it now stands.",
-                code="built_on",
             )
 
 
@@ -209,11 +210,9 @@ def _refuse_if_it_retired_more_since(transaction: Transaction, operation: Operat
     for link in snapshot.retirements(unapproved):
         earlier = snapshot.at(Pointer(link.target_id))
         if earlier and earlier.id not in changed and earlier.superseded and earlier.status is Status.APPROVED:
-            raise ConflictError(
-                f"Later work depends on {operation.short_commit}: {earlier.short_id} has since been retired "
-                f"in favour of {short_id(link.source_id)}.",
-                "Undo that first, or supersede or repeal the record as it now stands.",
-                code="built_on",
+            raise _built_on(
+                operation,
+                f"{earlier.short_id} has since been retired in favour of {short_id(link.source_id)}",
             )
 
 
@@ -228,9 +227,8 @@ def _refuse_if_topic_is_taken(transaction: Transaction, operation: Operation) ->
             and (holder := succession.holder_of_topic(transaction, restored))
             and holder.id not in changed
         ):
-            raise ConflictError(
-                f"Later work depends on {operation.short_commit}: {holder.short_id} now holds the "
-                f"topic of {restored.short_id}.",
+            raise _built_on(
+                operation,
+                f"{holder.short_id} now holds the topic of {restored.short_id}",
                 f"Repeal {holder.short_id} first, or supersede it.",
-                code="built_on",
             )

@@ -3,8 +3,8 @@ import sys
 import pytest
 
 from store import Store
+from store.hooks.catalog import DEFAULT_MODEL, PROTOCOLS
 from store.hooks.protocols import lingua
-from store.hooks.protocols.catalog import DEFAULT_MODEL, PROTOCOLS
 from tests.hooks.support import at_point, codes, configure, notes, reranked, save, trust
 from tests.support import AGENT, OPERATOR, OTHER, approved, draft, git, refusal
 

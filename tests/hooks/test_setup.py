@@ -2,7 +2,7 @@ import pytest
 import yaml
 
 from store import StoreError
-from store.hooks.protocols.catalog import PROTOCOLS
+from store.hooks.catalog import PROTOCOLS
 from store.settings.config_edit import with_list_item
 from tests.support import AGENT, assert_clean, commit_by_hand, git, refusal
 

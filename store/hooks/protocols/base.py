@@ -5,8 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from store.hooks.actions import RecallSelect
+from store.hooks.catalog import PROTOCOLS
 from store.hooks.entries import HookError
-from store.hooks.protocols.catalog import PROTOCOLS
 from store.hooks.thoughts import ThoughtRecord
 
 

@@ -9,11 +9,11 @@ from store.base.secrets import redacted
 from store.base.text import one_line, shortened
 from store.errors import UnavailableError
 from store.hooks.actions import Action, Advise, Annotate, Mutate, ThoughtPatch, Warn
+from store.hooks.catalog import DEFAULT_MODEL
 from store.hooks.entries import HookError
 from store.hooks.events import BeforeProposeEvent, BeforeSaveEvent, OnRecallEvent
 from store.hooks.protocols import lingua
 from store.hooks.protocols.base import BuiltIn, best_first, number
-from store.hooks.protocols.catalog import DEFAULT_MODEL
 from store.hooks.runner import in_background
 from store.hooks.thoughts import ThoughtRecord
 
