@@ -1,4 +1,7 @@
-"""Opening the app. Typer takes 0.15 s to read a first option, so the everyday ones are read without it."""
+"""Opens the app.
+
+Its everyday options are read without Typer, which loads pydantic and so adds a fifth to the app's start.
+"""
 
 import sys
 from collections.abc import Sequence
@@ -15,7 +18,7 @@ _SWITCHES = {"--no-server": "no_server", "--read-only": "read_only"}
 
 
 def everyday_options(arguments: Sequence[str]) -> dict[str, Any] | None:
-    """For `open_app`. `None` if there is anything else on the command line, which Typer must then read."""
+    """Return the arguments for `open_app`, or `None` if the command line needs Typer."""
     options: dict[str, Any] = {}
     words = iter(arguments)
     for word in words:

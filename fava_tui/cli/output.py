@@ -1,4 +1,7 @@
-"""Prints for the commands. Results go to standard output; progress and remarks go to standard error."""
+"""Prints results to standard output, and progress and remarks to standard error.
+
+Commands import Rich and `present` only to print with them, as that would add a tenth to a `--json` run.
+"""
 
 import json
 import sys

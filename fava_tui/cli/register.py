@@ -15,7 +15,7 @@ from fava_tui.cli import output
 from fava_tui.cli.app_start import DEFAULT_PORT
 from fava_tui.cli.options import Repo, opened
 from fava_tui.clients import catalog, edits, endpoints, instructions
-from fava_tui.clients.catalog import Client
+from fava_tui.clients.catalog import KnownClient
 from fava_tui.clients.endpoints import Address, Command, Endpoint
 from store import Actor, InvalidInputError, UnavailableError
 from store.base.text import counted
@@ -109,7 +109,7 @@ def _refuse_if(both: bool, option: str, other: str, next_step: str) -> None:
         raise InvalidInputError(f"{option} cannot be used with {other}.", next_step)
 
 
-def _choose(name: str | None, config: Path | None, *, user_level: bool, write: bool) -> Client:
+def _choose(name: str | None, config: Path | None, *, user_level: bool, write: bool) -> KnownClient:
     if name is not None:
         return catalog.named(name)
     if config:
@@ -123,7 +123,7 @@ def _choose(name: str | None, config: Path | None, *, user_level: bool, write: b
     return chosen
 
 
-def _instructions_file(client: Client, *, user_level: bool) -> Path:
+def _instructions_file(client: KnownClient, *, user_level: bool) -> Path:
     file = client.user_instructions if user_level else client.project_instructions
     if file is None:
         raise InvalidInputError(
@@ -154,7 +154,7 @@ def _verify(endpoint: Endpoint, agent_id: str) -> None:
     output.remark(f"The server answered with {counted(len(tools), 'tool')}: {', '.join(tools)}.")
 
 
-def _save(planned: list[edits.Edit], client: Client) -> None:
+def _save(planned: list[edits.Edit], client: KnownClient) -> None:
     for edit in planned:
         edit.save()
         output.say(f"Wrote {edit.path}." if edit.changes else f"{edit.path} is up to date.")
@@ -162,14 +162,14 @@ def _save(planned: list[edits.Edit], client: Client) -> None:
         output.remark(f"Registered with {client.title}. {client.next_step}")
 
 
-def _say_where(client: Client, file: Path | str, instructions_file: Path | None) -> None:
+def _say_where(client: KnownClient, file: Path | str, instructions_file: Path | None) -> None:
     output.remark(f"For {client.title}, this goes in {file}.")
     if instructions_file:
         output.remark(f"This goes in {instructions_file}:")
         print(instructions.with_block(instructions_file, ""), end="", file=sys.stderr)
 
 
-def _advise(client: Client, endpoint: Endpoint, agent_id: str, *, verified: bool, wsl: bool) -> None:
+def _advise(client: KnownClient, endpoint: Endpoint, agent_id: str, *, verified: bool, wsl: bool) -> None:
     if isinstance(endpoint, Address) and client.prompts_for_token:
         output.remark(
             f"{client.title} will ask for the token of: fava-tui agents add {shlex.quote(agent_id)}"

@@ -13,7 +13,7 @@ from store.base.text import quoted
 
 
 @dataclass(frozen=True, kw_only=True)
-class Client:
+class KnownClient:
     name: str
     title: str
     entry: Callable[[Endpoint], entries.Table]
@@ -33,7 +33,7 @@ class Client:
         return _exists(self.user_file if folder == Path.home() else folder)
 
 
-def known() -> list[Client]:
+def known() -> list[KnownClient]:
     """Return every client that we know. Project paths are relative to the current folder."""
     home = Path.home()
     config = _folder("XDG_CONFIG_HOME", home / ".config")
@@ -43,7 +43,7 @@ def known() -> list[Client]:
     # Windsurf's later versions are called Devin Desktop.
     windsurf = config / "devin" if _exists(config / "devin") else home / ".codeium/windsurf"
     return [
-        Client(
+        KnownClient(
             name="claude-code",
             title="Claude Code",
             entry=entries.claude_code,
@@ -54,7 +54,7 @@ def known() -> list[Client]:
             project_markers=(".claude", ".mcp.json", "CLAUDE.md"),
             next_step="Restart it, and approve the server if it asks.",
         ),
-        Client(
+        KnownClient(
             name="claude-desktop",
             title="Claude Desktop",
             entry=entries.claude_desktop,
@@ -62,7 +62,7 @@ def known() -> list[Client]:
             user_file=apps / "Claude/claude_desktop_config.json",
             desktop_app=True,
         ),
-        Client(
+        KnownClient(
             name="codex",
             title="Codex",
             entry=entries.codex,
@@ -75,7 +75,7 @@ def known() -> list[Client]:
             project_markers=(".codex",),
             next_step="Restart it. It reads a project's file only once you trust the project.",
         ),
-        Client(
+        KnownClient(
             name="cursor",
             title="Cursor",
             entry=entries.cursor,
@@ -85,7 +85,7 @@ def known() -> list[Client]:
             project_markers=(".cursor",),
             desktop_app=True,
         ),
-        Client(
+        KnownClient(
             name="vscode",
             title="VS Code",
             entry=entries.vscode,
@@ -97,7 +97,7 @@ def known() -> list[Client]:
             project_markers=(".vscode",),
             desktop_app=True,
         ),
-        Client(
+        KnownClient(
             name="windsurf",
             title="Windsurf",
             entry=entries.windsurf,
@@ -107,7 +107,7 @@ def known() -> list[Client]:
             project_markers=(".windsurf", ".windsurfrules", ".devin"),
             desktop_app=True,
         ),
-        Client(
+        KnownClient(
             name="gemini",
             title="Gemini CLI",
             entry=entries.gemini,
@@ -118,7 +118,7 @@ def known() -> list[Client]:
             project_markers=(".gemini", "GEMINI.md"),
             next_step="Restart it. It connects only in a folder that you trust.",
         ),
-        Client(
+        KnownClient(
             name="opencode",
             title="OpenCode",
             entry=entries.opencode,
@@ -134,7 +134,7 @@ def known() -> list[Client]:
     ]
 
 
-def named(name: str) -> Client:
+def named(name: str) -> KnownClient:
     clients = {client.name: client for client in known()}
     if name not in clients:
         raise InvalidInputError(
@@ -143,7 +143,7 @@ def named(name: str) -> Client:
     return clients[name]
 
 
-def owning(file: Path) -> Client:
+def owning(file: Path) -> KnownClient:
     def ending(path: Path) -> tuple[str, ...]:
         # Several clients use these names, so the folder decides.
         return path.parts[-2:] if path.name in ("mcp.json", "settings.json", "config.toml") else (path.stem,)
@@ -154,7 +154,7 @@ def owning(file: Path) -> Client:
     raise InvalidInputError(f"Cannot tell which client reads {file}.", "Name it with --client.")
 
 
-def detected(*, user_level: bool) -> list[Client]:
+def detected(*, user_level: bool) -> list[KnownClient]:
     """Return the clients that this project has files for, or else those that this user has installed."""
     clients = known()
     in_project = [

@@ -6,7 +6,7 @@ from copy import deepcopy
 from tomlkit.exceptions import TOMLKitError
 
 from fava_tui.clients import jsonc, toml
-from fava_tui.clients.catalog import Client
+from fava_tui.clients.catalog import KnownClient
 from fava_tui.clients.endpoints import NAME, Address, Endpoint
 from fava_tui.clients.entries import Table, refreshed, token_prompt
 
@@ -14,12 +14,12 @@ _REMOVED = object()
 _UNSAFE = "its layout cannot be edited without changing other settings"
 
 
-def snippet(client: Client, endpoint: Endpoint) -> str:
+def snippet(client: KnownClient, endpoint: Endpoint) -> str:
     settings = _registered({}, client, endpoint)
     return toml.dumps(settings) if client.toml else jsonc.dumps(settings)
 
 
-def with_entry(client: Client, endpoint: Endpoint, text: str) -> str:
+def with_entry(client: KnownClient, endpoint: Endpoint, text: str) -> str:
     syntax = toml if client.toml else jsonc
     present = syntax.loads(text)
     wanted = _registered(present, client, endpoint)
@@ -34,7 +34,7 @@ def with_entry(client: Client, endpoint: Endpoint, text: str) -> str:
     return text
 
 
-def _registered(present: object, client: Client, endpoint: Endpoint) -> Table:
+def _registered(present: object, client: KnownClient, endpoint: Endpoint) -> Table:
     settings = deepcopy(_table(present, "the top level"))
     servers = _servers_in(settings, client)
     servers[NAME] = refreshed(_table(servers.get(NAME, {}), NAME), client.entry(endpoint))
@@ -47,7 +47,7 @@ def _registered(present: object, client: Client, endpoint: Endpoint) -> Table:
     return settings
 
 
-def _servers_in(settings: Table, client: Client) -> Table:
+def _servers_in(settings: Table, client: KnownClient) -> Table:
     servers = _table(settings.setdefault(client.servers_key, {}), client.servers_key)
     # OpenCode 2 also reads the layout of OpenCode 1, so its own is used only in a file that has it.
     if client.name == "opencode" and "servers" in servers:

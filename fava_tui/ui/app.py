@@ -11,7 +11,7 @@ from fava_tui.ui.actions import ACTIONS
 from fava_tui.ui.app_actions import AppActions
 from fava_tui.ui.dialogs.basic import FormDialog
 from fava_tui.ui.session import ActionRequested
-from fava_tui.ui.views.view import View
+from fava_tui.ui.views.view import BaseView
 from store import Actor, Store, StoreError
 
 # While the filter box has the keyboard, only these are actions.
@@ -67,7 +67,7 @@ class FavaApp(AppActions, inherit_bindings=False):
     async def _route(self, event: events.Key | events.Paste) -> None:
         if isinstance(event, events.Key) and isinstance(self.screen, FormDialog):
             self.session.type_ahead.went_to_a_form(event)
-        elif isinstance(event, events.Key) and isinstance(self.screen, View):
+        elif isinstance(event, events.Key) and isinstance(self.screen, BaseView):
             key = event.character if event.is_printable and event.character != " " else event.key
             action = self.session.keys.action(self.current_mode, key or "")
             stray = self.session.type_ahead.is_stray(event)

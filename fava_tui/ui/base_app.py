@@ -20,7 +20,7 @@ from fava_tui.ui.server_child import ServerChild, ServerState
 from fava_tui.ui.session import AppSession, UsesSession
 from fava_tui.ui.store_status import StoreStatus
 from fava_tui.ui.themes import FAVA, WITHOUT_COLOUR, renderer_for
-from fava_tui.ui.views.view import WIDE, View
+from fava_tui.ui.views.view import WIDE, BaseView
 from fava_tui.ui.widgets.bars import Bar
 from store import Actor, Store, StoreError, UnavailableError
 
@@ -31,10 +31,10 @@ if TYPE_CHECKING:
 _CHECKS_AFTER_SECONDS = 0.2
 
 
-def view_class(tab: str) -> type[View[Any]]:
+def view_class(tab: str) -> type[BaseView[Any]]:
     """Return a tab's class. Its module is imported only now, so that the app starts sooner."""
     module = importlib.import_module(f"fava_tui.ui.views.{tab}")
-    return cast("type[View[Any]]", getattr(module, f"{tab.capitalize()}View"))
+    return cast("type[BaseView[Any]]", getattr(module, f"{tab.capitalize()}View"))
 
 
 class BaseApp(App[None], UsesSession):
@@ -50,7 +50,7 @@ class BaseApp(App[None], UsesSession):
         super().__init__()
         self._session = AppSession(store, actor, Preferences(), past)
         # The tabs that have been opened so far.
-        self.views: list[View[Any]] = []
+        self.views: list[BaseView[Any]] = []
         for tab in VIEWS:
             self.add_mode(tab, partial(self._new_view, tab))
         self._stopping = threading.Event()
@@ -68,8 +68,8 @@ class BaseApp(App[None], UsesSession):
         return self._session
 
     @property
-    def view(self) -> View[Any]:
-        return cast("View[Any]", self.screen_stack[0])
+    def view(self) -> BaseView[Any]:
+        return cast("BaseView[Any]", self.screen_stack[0])
 
     def on_load(self) -> None:
         # From Python 3.12 Textual starts tasks eagerly. A mode's screen then mounts and resumes before the
@@ -155,7 +155,7 @@ class BaseApp(App[None], UsesSession):
     def open_page(self, title: str, make: Callable[[], Page]) -> None:
         self.fetch("page", make, lambda page: self.push_screen(PageDialog(title, page)))
 
-    def _new_view(self, tab: str) -> View[Any]:
+    def _new_view(self, tab: str) -> BaseView[Any]:
         return view_class(tab)(self)
 
     def _follow_store(self, tip: str) -> None:

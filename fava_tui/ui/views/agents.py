@@ -12,7 +12,7 @@ from fava_tui.present.blocks import Page, Section, fields
 from fava_tui.present.text import ago, cell, dotted, line, local_time
 from fava_tui.ui.actions import AGENTS
 from fava_tui.ui.dialogs.basic import ConfirmDialog, PageDialog, PromptDialog
-from fava_tui.ui.views.view import View
+from fava_tui.ui.views.view import BaseView
 from store import Actor, Store
 from store.records.operation import Operation
 from store.settings.tokens import TokenHolder
@@ -49,7 +49,7 @@ class TokenDialog(PageDialog):
         self.notify("Copied the token.")
 
 
-class AgentsView(View[Agent]):
+class AgentsView(BaseView[Agent]):
     tab = AGENTS
 
     def key_of(self, row: Agent) -> Hashable:

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from fava_tui.present import operations
 from fava_tui.ui.actions import AUDIT
-from fava_tui.ui.views.view import View, ViewHost
+from fava_tui.ui.views.view import BaseView, ViewHost
 from store.records.operation import Operation
 
 _PAGE = 200
@@ -15,7 +15,7 @@ _MOST_RECORDS_SHOWN = 40
 _NEED_AN_ACTION = ("travel", "undo_selected", "copy_id", "open")
 
 
-class AuditView(View[Operation]):
+class AuditView(BaseView[Operation]):
     tab = AUDIT
     filter_hint = "words or an id, trail: actor: action: since:, -term to leave out"
 

@@ -13,7 +13,7 @@ from fava_tui.ui.actions import CONFLICTS
 from fava_tui.ui.dialogs.basic import ConfirmDialog
 from fava_tui.ui.dialogs.binding import grounds_in
 from fava_tui.ui.dialogs.editor import Edited, EditorDialog
-from fava_tui.ui.views.view import View
+from fava_tui.ui.views.view import BaseView
 from store import Record
 from store.federation.conflicts import Conflict, Disagreement, Side
 
@@ -23,7 +23,7 @@ class ConflictRow(NamedTuple):
     side: Side
 
 
-class ConflictsView(View[ConflictRow]):
+class ConflictsView(BaseView[ConflictRow]):
     tab = CONFLICTS
 
     def key_of(self, row: ConflictRow) -> Hashable:

@@ -12,7 +12,7 @@ from fava_tui.present.text import cell, line, safe
 from fava_tui.ui.actions import HEALTH
 from fava_tui.ui.dialogs.basic import PageDialog, PromptDialog
 from fava_tui.ui.dialogs.binding import words
-from fava_tui.ui.views.view import View
+from fava_tui.ui.views.view import BaseView
 from store import InvalidInputError, Store
 
 _MOST_RECORDS_SHOWN = 5
@@ -25,7 +25,7 @@ class HealthRow(NamedTuple):
     page: Page | None = None
 
 
-class HealthView(View[HealthRow]):
+class HealthView(BaseView[HealthRow]):
     tab = HEALTH
 
     def key_of(self, row: HealthRow) -> Hashable:

@@ -9,7 +9,7 @@ from fava_tui.present import records
 from fava_tui.present.blocks import Page, notice
 from fava_tui.present.text import line
 from fava_tui.ui.dialogs import pages
-from fava_tui.ui.views.view import Row, View, ViewHost
+from fava_tui.ui.views.view import BaseView, Row, ViewHost
 from store import Record, Store, StoreError
 from store.records.excerpt import Excerpt
 from store.review.queue import Case
@@ -26,7 +26,7 @@ class Outdated(Enum):
     GONE = "This draft has left the queue since you opened it. It goes when you move on."
 
 
-class RecordView(View[Row]):
+class RecordView(BaseView[Row]):
     diff_first: ClassVar[bool] = True
 
     def __init__(self, host: ViewHost) -> None:

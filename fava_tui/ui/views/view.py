@@ -30,7 +30,7 @@ WIDE = 100
 class ViewHost(Protocol):
     """What a tab may ask of the app."""
 
-    views: list["View[Any]"]
+    views: list["BaseView[Any]"]
 
     def say(self, message: Text | str, style: str = "muted") -> None: ...
     def store_changed(self) -> None: ...
@@ -41,7 +41,7 @@ class ViewHost(Protocol):
     async def show_lineage(self, record_id: str | None) -> None: ...
 
 
-class View(Screen[None], UsesSession, Generic[Row], inherit_bindings=False):
+class BaseView(Screen[None], UsesSession, Generic[Row], inherit_bindings=False):
     tab: ClassVar[str]
     filter_hint: ClassVar[str] = ""
     AUTO_FOCUS = ""
