@@ -105,7 +105,7 @@ class Store:
         progress: Progress | None = None,
         clock: Clock | None = None,
     ) -> Self:
-        """The store at `path`, else at `FAVA_TRAILS_DATA_REPO`, else `~/.fava-trails`, made on first use."""
+        """Open `path`, else `FAVA_TRAILS_DATA_REPO`, else `~/.fava-trails`, which is made on first use."""
         found, repository = location.locate(path)
         return cls(found, Engine(repository, read_only=read_only, progress=progress, clock=clock))
 

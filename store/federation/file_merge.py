@@ -39,7 +39,7 @@ def join(repository: Repository, path: str, base: Blob | None, one: Blob | None,
 
 
 def without_clashes(files: Files, ours: Mapping[str, FileChange]) -> Files:
-    """Where one machine made a file and the other a folder of that name, the file waits for an operator."""
+    """Set aside, for an operator, each file whose name the other machine gave to a folder."""
     merged = {path: change.new for path, change in ours.items()} | dict(files)
     written = {path: data for path, data in merged.items() if data is not None}
     folders = {str(folder) for path in written for folder in PurePosixPath(path).parents}
@@ -52,7 +52,7 @@ def without_clashes(files: Files, ours: Mapping[str, FileChange]) -> Files:
 
 
 def _disputed(path: str, base: Blob | None, first: Blob | bytes | None, second: Blob | bytes) -> Files:
-    """The first side takes effect meanwhile. Both travel with the store, so any operator can choose."""
+    """Keep both sides in the store, so that any operator can choose. The first takes effect meanwhile."""
     folder = f"{DISPUTED_FILES}/{hashlib.sha256(repr((path, first, second)).encode()).hexdigest()[:8]}"
     kept: dict[str, Blob | bytes | None] = {
         "path": path.encode(),
@@ -78,7 +78,7 @@ def _parsed(data: bytes) -> dict[str, Any] | None:
 
 
 def _by_key(base: dict[str, Any], preferred: dict[str, Any], other: dict[str, Any]) -> dict[str, Any]:
-    """Each side's changes; where both changed one key, the preferred side's."""
+    """Apply both sides' changes. Where both changed one key, the preferred side wins."""
     joined = {}
     for key in {**preferred, **other}:
         own = preferred.get(key, _ABSENT)

@@ -17,7 +17,7 @@ from store.rules import corrections, withdrawal
 
 
 def merged_files(loader: RecordLoader, ours: str, theirs: str, progress: Progress) -> Files:
-    """What must change in our tree."""
+    """Return the files that a merge of `theirs` must change in our tree."""
     repository = loader.repository
     base = _base(loader, ours, theirs, progress)
     our_files, their_files = (

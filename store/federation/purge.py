@@ -23,7 +23,7 @@ from store.writing.transaction import Transaction
 
 
 def purge(engine: Engine, writes: WritePipeline, actor: Actor, reference: str) -> PurgePlan:
-    """If it is interrupted, running it again finishes it."""
+    """Erase a record's text from history. If that is interrupted, running it again finishes it."""
     permissions.require(actor, Permission.PURGE)
     repository = engine.repository
     with engine.writer.turn():
@@ -63,7 +63,7 @@ def _withdraw(transaction: Transaction, done: PurgePlan) -> None:
 
 
 def _plain_messages(engine: Engine, done: PurgePlan) -> dict[str, str]:
-    """The commits that touched the records, without their reasons and labels."""
+    """Return new messages, without reasons and labels, for the commits that touched the records."""
     messages = {}
     for operation in engine.history.read(
         lambda timeline: timeline.newest_first(Criteria(record_ids=done.ids))

@@ -21,7 +21,7 @@ def force_push_command(engine: Engine, remote: Remote) -> str:
 
 
 def refuse_until_force_pushed(engine: Engine, remote: Remote) -> None:
-    """Checked with no network call, because even a fetch would bring the text back."""
+    """Raise while the remote has a purged text. It does not fetch, which would bring it back."""
     state = awaiting_force_push(engine)
     if not (noted := state.read().get("commits")):
         return

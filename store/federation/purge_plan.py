@@ -41,7 +41,7 @@ class PurgePlan:
 
 
 def plan(engine: Engine, reference: str) -> PurgePlan:
-    """The record is looked up in history, since its save may have been undone."""
+    """Work out what a purge would erase. The record is found in history, as its save may have been undone."""
     history, repository = History(engine), engine.repository
     versions = [each.record for each in history.texts(history.full_id(reference))]
     records, relatives = engine.read(lambda snapshot: _affected(snapshot, versions))
@@ -70,7 +70,7 @@ def plan(engine: Engine, reference: str) -> PurgePlan:
 
 
 def blank_versions(engine: Engine, ids: Collection[str]) -> tuple[dict[str, str], set[str]]:
-    """What is to take the place of each blob that is not blank yet, and the commits that wrote those."""
+    """Return the replacement for each blob that is not blank yet, and the commits that wrote those blobs."""
     operations = engine.history.read(lambda timeline: timeline.newest_first(Criteria(record_ids=ids)))
     changes = [change for each in operations for change in each.changes if change.record_id in ids]
     names = {change.after.path.rpartition("/")[2] for change in changes if change.after}
@@ -124,7 +124,7 @@ def _out_of_reach(engine: Engine, remote: Remote | None, roots: Collection[str])
 
 
 def _blank(record: Record) -> Record:
-    """Only who, when and what became of it. Its verdicts get the new digest, so that `verify` passes."""
+    """Keep only the author, the time and the outcome. Verdicts get the new digest, so `verify` passes."""
     kept = (
         "id",
         "trail",

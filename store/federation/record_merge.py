@@ -27,7 +27,7 @@ _FURTHEST_FIRST = (
 
 
 def join(base: Record | None, base_blob: str | None, one: Record, other: Record) -> list[Record]:
-    """The record and, if the sides' texts differ, a second one that keeps the text that gave way."""
+    """Return the joined record and, if the sides' texts differ, a second one with the text that gave way."""
     kept, yielded = sorted((one, other), key=lambda side: _precedence(base, side))
     joined = replace(
         kept,
@@ -81,7 +81,7 @@ def _has_decided(base: Record | None, side: Record) -> bool:
 
 
 def _successor(base: Record | None, kept: Record, yielded: Record) -> Pointer | None:
-    """If each side chose its own, both stay current, and the index finds the fork."""
+    """Choose the joined record's successor. If the sides chose two, both stay current as a fork."""
     earlier = base.successor if base else None
     changed = [side.successor for side in (kept, yielded) if side.successor != earlier]
     return min(filter(None, changed), key=lambda pointer: pointer.id, default=None) if changed else earlier
@@ -93,7 +93,7 @@ def _dispute(base: Record | None, kept: Record, yielded: Record) -> Dispute | No
 
 
 def _reviews(base: Record | None, kept: Record, yielded: Record) -> tuple[Review, ...]:
-    """All of them, with the one that decided the record's state last."""
+    """Join both sides' reviews, with the one that decided the record's state last."""
     known = (*(base.reviews if base else ()), *kept.reviews)
     theirs = tuple(review for review in yielded.reviews if review not in known)
     return (*kept.reviews[:-1], *theirs, *kept.reviews[-1:])
@@ -102,7 +102,7 @@ def _reviews(base: Record | None, kept: Record, yielded: Record) -> tuple[Review
 def _entries(
     base: Sequence[T], first: Sequence[T], second: Sequence[T], key: Callable[[T], Hashable]
 ) -> tuple[T, ...]:
-    """Every entry that neither side took back, in the form in which a side changed it."""
+    """Return every entry that neither side took back, in the form in which a side changed it."""
     earlier = {key(each): each for each in base}
     ours, theirs = ({key(each): each for each in side} for side in (first, second))
     joined = {
@@ -115,7 +115,7 @@ def _entries(
 
 
 def _rival(kept: Record, yielded: Record, base_blob: str | None) -> Record:
-    """The other text as a record of its own. It is never approved, whatever it was: its id is new."""
+    """Make the other text a record of its own. It is never approved, because its id is new."""
     random_part = hashlib.sha256(f"{yielded.id}{yielded.digest}".encode()).digest()[:10]
     clock_part = int(max(yielded.created_at.timestamp(), 0) * 1000).to_bytes(6)
     competes = (kept.status is Status.APPROVED or kept.state.pending) and (

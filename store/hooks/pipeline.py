@@ -78,7 +78,7 @@ class Hooks:
             return chain.recall(query, records)
 
     def check(self) -> list[str]:
-        """What is wrong with the `hooks` list, found without running any of the store's code."""
+        """List what is wrong with the `hooks` setting, without running any of the store's code."""
         from store.hooks.hook import BUILT_IN
 
         problems = []

@@ -132,7 +132,7 @@ class Message:
 
     @classmethod
     def parse(cls, text: str) -> "Message | None":
-        """The message, if it is one of ours."""
+        """Read a commit message, or return `None` if it is not one of ours."""
         paragraphs = text.strip().split("\n\n")
         trailers = dict(_TRAILER.findall(paragraphs[-1])) if len(paragraphs) > 1 else {}
         if trailers.get("Action") not in tuple(Action):

@@ -267,7 +267,7 @@ class Record:
 
     @property
     def was_approved(self) -> bool:
-        """Approved now, or until a repeal. FAVA Trails also tombstones drafts."""
+        """Whether the record is approved, or was until a repeal. FAVA Trails also tombstones drafts."""
         repealed = self.approval is not None or any(each.verdict is Verdict.REPEAL for each in self.reviews)
         claimed = self.status is Status.APPROVED or (self.status is Status.TOMBSTONED and repealed)
         return claimed and not self.unverified
@@ -304,7 +304,7 @@ class Record:
 
     @property
     def twin_key(self) -> str:
-        """Equal for drafts that ask the operator the same question, and so share a row in the queue."""
+        """A key shared by drafts that ask the operator one question, and so share a row in the queue."""
         replaced = (each.id for each in self.predecessors)
         return fingerprint(" ".join((self.trail, *replaced, *sorted(self.binding.files), ":", self.content)))
 

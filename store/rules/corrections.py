@@ -24,7 +24,7 @@ class MachineWork(NamedTuple):
 
 
 def corrections(merged: Mapping[str, Record], ours: MachineWork, theirs: MachineWork) -> list[Record]:
-    """Those of the `merged` records that must be written otherwise. The order of the sides plays no part."""
+    """Return the `merged` records that must be changed, whichever side is ours."""
     records = dict(merged)
     both_ways = ((ours, theirs), (theirs, ours))
     for one, other in both_ways:
@@ -66,7 +66,7 @@ def _gave_way_to(change: RecordChange | None) -> str | None:
 def approvals_for_a_person(
     records: Mapping[str, Record], one: MachineWork, other: MachineWork
 ) -> Iterator[tuple[str, str]]:
-    """The approvals that a model gave on one machine, and could not have given knowing of the other."""
+    """Yield each approval that a model could not have given had it known of the other machine, with why."""
     withdrawn = {fingerprint(record.content) for record in other.undone} | {
         fingerprint(after.content)
         for before, after in other.changes.values()

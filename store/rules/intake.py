@@ -143,7 +143,7 @@ def expiry(text: str | None) -> datetime | None:
 
 
 def evidence(references: Sequence[str], project: AuthorsProject) -> tuple[str, ...]:
-    """An abbreviated commit id is written out in full if a code project on this machine has it."""
+    """Check references. An abbreviated commit id is written in full if a project on this machine has it."""
     limits.EVIDENCE.check(len(references))
     checked = []
     for reference in map(screened, references):
@@ -162,7 +162,7 @@ def evidence(references: Sequence[str], project: AuthorsProject) -> tuple[str, .
 
 
 def label(text: str) -> str:
-    """What marks a run of commits in the log."""
+    """Clean the text that marks a run of commits in the log."""
     return shortened(one_line(screened(text)[:1000]), 200)
 
 

@@ -57,7 +57,7 @@ def in_view(actor: Actor, view: View, *, shares_notes: bool) -> Visibility:
 
 
 def reach(actor: Actor) -> Visibility:
-    """All that an actor may see in any mode, and so all that it may name in an action."""
+    """Return all that an actor may see in any mode, which is also all that it may name in an action."""
     if actor.operator:
         return EVERYTHING
     return CURRENT if actor.name is None else (*CURRENT, Grant(_AUTHORS_OWN, actor.name))
@@ -76,7 +76,7 @@ def in_mode(
     *,
     by_id: bool = False,
 ) -> Visibility:
-    """An author's rejected and failed drafts are listed only on request, but always found `by_id`."""
+    """Return what a mode shows. One's own rejected drafts are listed on request, and always found `by_id`."""
     if mode is Mode.HISTORY:
         actor.require_operator("history")
         return (

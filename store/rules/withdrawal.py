@@ -80,7 +80,7 @@ def drops_a_verdict(before: Record | None, after: Record | None) -> bool:
 
 
 def setback_in_commit(source: Source, before: Record | None, after: Record | None) -> Setback | None:
-    """For a commit that is not ours as we wrote it. Only a program can record a person's new verdict."""
+    """Judge one record in a commit that is not ours as we wrote it. Only a program records new verdicts."""
     builds_on_it = source is Source.FAVA_TRAILS or not has_new_decision(before, after)
     if source is not Source.HAND and builds_on_it and has_new_decision_by_a_person(after, before):
         return None
@@ -99,7 +99,7 @@ def setback_by_text(
     has_twin: bool,
     needs_a_person: bool,
 ) -> Setback | None:
-    """For such a commit that makes a text current.
+    """Judge a record whose text such a commit makes current.
 
     `gone` are that text's withdrawn versions which no file shows. A twin is one that a file does show.
     """
@@ -116,7 +116,7 @@ def setback_by_text(
 def setback_in_merge(
     source: Source, base: Record | None, side: Record | None, other: Record | None, merged: Record | None
 ) -> Setback | None:
-    """What a merge did to the verdicts of one of its sides."""
+    """Judge what a merge did to the verdicts that one of its sides had given on a record."""
     other_moved_on = has_moved_on(base, other)
     if other_moved_on and not has_moved_on(base, side):
         return None

@@ -52,7 +52,7 @@ class Amendment:
 
 
 def new_draft(transaction: Transaction, trail: str, content: str, details: Details) -> Record:
-    """A checked draft that is not yet staged, linked to whatever it revises or would replace."""
+    """Make a checked draft, linked to whatever it revises or would replace. It is not staged yet."""
     draft = intake.with_details(_blank(transaction, trail, content), details, transaction.context.project)
     links = tuple(
         link._replace(target_id=_full_id(transaction, draft, link.target_id)) for link in draft.relationships
@@ -122,7 +122,7 @@ def new_successor(
     *,
     may_repeat: bool = False,
 ) -> Record:
-    """A draft that is not yet staged. Its target stays as it is until the successor is approved."""
+    """Draft a successor without staging it. Its target stays as it is until the successor is approved."""
     transitions.require(Step.SUPERSEDE, target)
     # There is nothing to retire in a rejected or repealed record; the new one only descends from it.
     retires = target.state is State.APPROVED or target.state.pending
@@ -147,7 +147,7 @@ def new_successor(
 
 
 def amended(transaction: Transaction, record: Record, change: Amendment) -> Record:
-    """The record with checked changes. A new text is credited to whoever wrote it."""
+    """Return the record with checked changes. A new text is credited to whoever wrote it."""
     if change.content is not None and (content := intake.content(change.content)) != record.content:
         editor = None if transaction.name == record.author else transaction.name
         record = replace(record, content=content, edited_by=editor)
@@ -161,7 +161,7 @@ def amended(transaction: Transaction, record: Record, change: Amendment) -> Reco
 
 
 def _authored_as(record: Record, other: Record) -> Record:
-    """The record in its present state, with what an author or a hook may have changed taken from `other`."""
+    """Return the record in its present state, with the fields that authors and hooks set in `other`."""
     return replace(
         record, **{name: getattr(other, name) for name in (*_INHERITED, "content", "evidence", "edited_by")}
     )
@@ -179,7 +179,7 @@ def _blank(transaction: Transaction, trail: str, content: str) -> Record:
 
 
 def _visible(transaction: Transaction, draft: Record, reference: str) -> Record | None:
-    """An id that is hidden or missing is kept as it was given, and neither is remarked on."""
+    """Find the record that a link names. A hidden id and a missing one both give `None`, with no error."""
     try:
         return transaction.find(reference, draft.trail) if len(reference) >= _SHORTEST_LINK else None
     except NotFoundError:

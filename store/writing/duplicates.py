@@ -21,7 +21,7 @@ _WHAT_AUTHORS_VARY = (
 
 
 def existing_copy(transaction: Transaction, draft: Record) -> Record | None:
-    """The record that stands in for a new draft. Raises if its author has already been told no.
+    """Return the record that already has a new draft's text. Raises if its author has been told no.
 
     Only approved records and the author's own count. Telling of any other would leak it, so a copy
     of someone else's draft is stored, and shares that draft's row in the queue.
@@ -59,7 +59,7 @@ def refuse_if_rejected(transaction: Transaction, draft: Record) -> None:
 
 
 def twins(transaction: Transaction, draft: Record) -> list[Record]:
-    """The other pending drafts in this one's row of the queue."""
+    """Return the other pending drafts that share this one's row in the queue."""
     everyone = in_mode(transaction.actor, Mode.HISTORY)
     same_text = Selection(everyone, trails=[draft.trail], fingerprint=fingerprint(draft.content))
     found = transaction.snapshot.oldest_first(same_text)
@@ -78,7 +78,7 @@ def _adds_nothing(draft: Record, copy: Record, ignoring: str = "") -> bool:
 
 
 def _answers_rejection(draft: Record, rejected: Record) -> bool:
-    """The text is the same, but it now replaces something else, or is offered with other metadata."""
+    """Whether the same text now replaces something else, or is offered with other metadata."""
     if draft.predecessors and draft.twin_key != rejected.twin_key:
         return True
     relabelled = not _adds_nothing(draft, rejected, ignoring="parent_id") or draft.tags != rejected.tags

@@ -54,7 +54,7 @@ class Promotion:
 
 
 def save(transaction: Transaction, trail: str, fields: NoteFields, topic_key: str | None) -> Noted:
-    """The author's note with this topic key is rewritten. Saving a note twice keeps one."""
+    """Save a note, or rewrite the author's note that has this topic key or this very text."""
     blank = Record(
         id=transaction.new_id(),
         trail=lookup.trail_to_write(transaction.snapshot, trail),
@@ -185,7 +185,7 @@ def _to_change(transaction: Transaction, reference: str) -> Record:
 
 
 def _rewrite(transaction: Transaction, note: Record, fields: NoteFields) -> Record:
-    """A note's time is that of its last change, which also makes a stale one fresh."""
+    """Change a note and set its time to now, which also makes a stale note fresh."""
     changed = _with_fields(replace(note, tags=_unmarked(note.tags)), fields)
     return note if changed == note else _put(transaction, replace(changed, created_at=transaction.now))
 

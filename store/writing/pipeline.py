@@ -83,7 +83,7 @@ class WritePipeline:
         )
 
     def _commit(self, context: WriteContext, rule: Rule[T]) -> tuple[Transaction, T]:
-        """If a person commits first, the rule runs again on their commit."""
+        """Run the rule under the write lock and commit. If a person commits first, run it again."""
         engine, caller = self._engine, context.caller
         # A long catch-up is done here, so that other writers do not wait for it.
         engine.read(lambda snapshot: None)

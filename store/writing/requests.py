@@ -41,7 +41,7 @@ def refuse_if_withdrawn(record: Record) -> None:
 
 
 def _withdraw(transaction: Transaction, record: Record, reason: str | None) -> Record:
-    """The file is removed, since each status that it could be given would read as somebody's verdict."""
+    """Remove a draft's file. Any status that it could be given would read as somebody's verdict."""
     if record.dispute or (record.review and record.review.by_person and not transaction.actor.operator):
         raise ConflictError(
             f"A person has ruled on {record.short_id}, so it cannot be withdrawn.",

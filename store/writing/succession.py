@@ -15,7 +15,7 @@ def pointer_to(record: Record) -> Pointer:
 
 
 def replaceable(transaction: Transaction, pointers: Iterable[Pointer]) -> list[Record]:
-    """The targets that an approval would retire: those that are current or pending."""
+    """Return the targets that an approval would retire, which are the current and the pending ones."""
     targets = filter(None, map(transaction.follow, pointers))
     return [
         target
@@ -25,7 +25,7 @@ def replaceable(transaction: Transaction, pointers: Iterable[Pointer]) -> list[R
 
 
 def inherited(transaction: Transaction, earlier: Record) -> tuple[Pointer, ...]:
-    """What an unapproved draft set out to replace, which the next attempt must replace in its stead.
+    """Return what an unapproved draft set out to replace, which the next attempt must replace instead.
 
     Otherwise approving the revision of a rejected correction would leave two versions current.
     """
@@ -42,7 +42,7 @@ def inherited(transaction: Transaction, earlier: Record) -> tuple[Pointer, ...]:
 
 
 def refuse_fork(transaction: Transaction, record: Record) -> None:
-    """A record has one approved successor at most."""
+    """Raise if approving the record would give something a second approved successor."""
     own_line = {record.id, *(pointer.id for pointer in record.predecessors)}
     for predecessor in filter(None, map(transaction.follow, record.predecessors)):
         successor = predecessor.successor
@@ -67,7 +67,7 @@ def refuse_fork(transaction: Transaction, record: Record) -> None:
 
 
 def holder_of_topic(transaction: Transaction, record: Record) -> Record | None:
-    """In each trail, one current record holds a topic key."""
+    """Return the one current record that holds this record's topic key in its trail."""
     if not (key := record.binding.topic_key):
         return None
     indexed = transaction.snapshot.oldest_first(Selection(CURRENT, [record.trail], topic_key=key))
@@ -90,7 +90,7 @@ def retire(transaction: Transaction, record: Record, successor: Record) -> Recor
 
 
 def retired_by(transaction: Transaction, record: Record) -> list[Record]:
-    """Every earlier version that this record's approval, or that of one before it, retired."""
+    """Return every earlier version that this record's approval, or that of one before it, retired."""
     found: dict[str, Record] = {record.id: record}
     frontier = [record.id]
     while frontier:

@@ -47,7 +47,7 @@ class Tidy:
         return self._writes.write(actor, Permission.TIDY, rule)
 
     def empty_trails(self, scopes: Sequence[str]) -> list[str]:
-        """Those with no record, note or damaged file, and no settings that anyone chose."""
+        """List the trails with no record, note or damaged file, and no settings that anyone chose."""
         return self._records.read(lambda snapshot: list(_empty_trails(snapshot, scopes)))
 
     def remove_empty_trails(self, actor: Actor, scopes: Sequence[str]) -> list[str]:

@@ -93,24 +93,24 @@ class Transaction:
         return hooked
 
     def find(self, reference: str, trail: str | None = None) -> Record:
-        """A record that the actor may name."""
+        """Find a record that the actor may name."""
         if reference in self._staged:
             return self._staged[reference]
         return self.latest(lookup.find_record(self.snapshot, reach(self.actor), reference, trail))
 
     def follow(self, pointer: Pointer) -> Record | None:
-        """The target of a link, whether or not the actor may see it."""
+        """Return the target of a link, whether or not the actor may see it."""
         return self._staged.get(pointer.id) or self.snapshot.at(pointer)
 
     def latest(self, record: Record) -> Record:
         return self._staged.get(record.id, record)
 
     def staged_about(self, key: str) -> list[Record]:
-        """Those that have had this topic key or successor id, so that a large batch is not searched whole."""
+        """Return the staged records that have had this topic key or successor id, without a search."""
         return [self._staged[each] for each in self._staged_ids.get(key, ()) if each in self._staged]
 
     def new_id(self) -> str:
-        """Each attempt at a write gets the same ids, so what hooks said of a new draft still holds."""
+        """Make an id. Each attempt at a write gets the same ones, so the hooks' answers still hold."""
         if self._ids_taken == len(ids := self.context.new_ids):
             ids.append(str(ULID.from_datetime(self.now)))
         self._ids_taken += 1
@@ -135,7 +135,7 @@ class Transaction:
         return self._staged[record.id]
 
     def remove(self, record: Record) -> None:
-        """Only for what was never approved; an approved record is repealed, not removed."""
+        """Remove a record that was never approved. An approved record is repealed instead."""
         assert record.path is not None
         assert not record.was_approved
         self._files[record.path] = None

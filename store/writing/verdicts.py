@@ -32,7 +32,7 @@ class Grounds:
 
 
 def under_review(transaction: Transaction, references: Sequence[str], seen: Seen | None) -> list[Record]:
-    """The records that a verdict is about, if they still say what the operator read."""
+    """Return the records that a verdict is about. Raises if one has changed since the operator read it."""
     records = list({record.id: record for record in map(transaction.find, references)}.values())
     if not records:
         raise InvalidInputError("No record was named.", "Give at least one id.")
@@ -74,7 +74,7 @@ def approve(transaction: Transaction, records: Sequence[Record], grounds: Ground
 
 
 def amend(transaction: Transaction, record: Record, change: Amendment, replacing: str | None) -> Record:
-    """The operator's own changes to a draft, made in the commit that approves it."""
+    """Stage the operator's own changes to a draft, in the commit that approves it."""
     transitions.require(Step.CHANGE, record)
     original, record = record, authoring.amended(transaction, record, change)
     if replacing is not None:
@@ -94,7 +94,7 @@ def amend(transaction: Transaction, record: Record, change: Amendment, replacing
 
 
 def reject(transaction: Transaction, records: Sequence[Record], reason: str) -> list[Record]:
-    """For an approved record that someone asked to have repealed, it is the request that is turned down."""
+    """Reject drafts. For an approved record, turn down the request for its repeal."""
     reason = intake.reason(reason)
     for record in records:
         transitions.require(Step.REJECT, record)
@@ -143,7 +143,7 @@ def grant(
 
 
 def confirm(transaction: Transaction, record: Record, reason: str) -> Record:
-    """A person's verdict that a record which says it is approved shall stay so."""
+    """Give a person's approval to a record whose file already says that it is approved."""
     require_signing_key(transaction)
     return grant(transaction, record, _review(transaction, record, Verdict.APPROVE, reason))
 
@@ -154,7 +154,7 @@ def give_way(transaction: Transaction, record: Record, kept: Record) -> None:
 
 
 def uphold_rejection(transaction: Transaction, record: Record, reason: str) -> None:
-    """Where one machine approved a record and another rejected it. What it replaced comes back."""
+    """Reject a record that another machine approved. What it replaced comes back."""
     _reject(transaction, record, reason)
     restore_predecessors(transaction, record)
 
@@ -181,7 +181,7 @@ def needs_evidence(record: Record) -> bool:
 def _with_evidence(
     transaction: Transaction, record: Record, grounds: Grounds
 ) -> tuple[Record, dict[str, Any]]:
-    """The record with the operator's evidence, and what the review is to say about that."""
+    """Return the record with the operator's evidence added, and what the review is to say about that."""
     # A confirmation leaves the record as the model approved it.
     if grounds.evidence and record.state is not State.APPROVED:
         before = record.evidence
@@ -219,7 +219,7 @@ def _reject(
 
 
 def _repeal(transaction: Transaction, record: Record, reason: str) -> Record:
-    """Its predecessors go too, or FAVA Trails would serve them again."""
+    """Repeal a record and its predecessors, which FAVA Trails would otherwise serve again."""
     review = _review(transaction, record, Verdict.REPEAL, reason)
     repealed = transaction.put(replace(with_review(record, review), status=Status.TOMBSTONED, revived=False))
     for earlier in succession.retired_by(transaction, record):

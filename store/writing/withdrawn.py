@@ -14,7 +14,7 @@ _FORMS: Final = ("NFC", "NFD", "NFKC")
 
 
 def was_withdrawn(snapshot: Snapshot, record: Record) -> bool:
-    """In any trail, under any id, with any metadata, and however its letters are encoded."""
+    """Look for the record's text in any trail, under any id or metadata, and in any Unicode form."""
     texts = {record.content, *(normalize(form, without_hidden(record.content)) for form in _FORMS)}
     marks = set(map(fingerprint, texts))
     found = (
