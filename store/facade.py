@@ -179,7 +179,9 @@ class Store:
 
     def as_of(self, when: str) -> "Store":
         """A read-only view of the store at a date, a time or a commit. Close it after use."""
-        return Store(self.path, self._engine.at(times.commit_at(self._engine, when)))
+        engine = self._engine
+        latest = (engine.pinned and engine.repository.head()) or engine.tip()
+        return Store(self.path, engine.at(times.commit_at(engine.repository, latest, when, engine.clock())))
 
     def operator(self, name: str | None = None) -> Actor:
         """The person at this machine: `name`, else Git's `user.name`, else the login name."""
@@ -228,7 +230,7 @@ class Store:
         return watch.moves_of_head(self._engine.repository, seen, stop)
 
     def recall(self, actor: Actor, query: Query) -> Recalled:
-        return self._reads.serve(actor, recall.recall(actor, query, self.semantic))
+        return recall.recall(self._reads, actor, query, self.semantic)
 
     def get(
         self, actor: Actor, record_id: str, view: Query | None = None, *, trail: str | None = None
@@ -238,9 +240,7 @@ class Store:
         A part of an id is looked for in `trail` before the others.
         """
         wanted = recall.view_of(view, by_id=True) if view else View(mode=None, expired=True)
-        return self._reads.serve(
-            actor, recall.get(record_id, wanted, trail or (view.trail if view else None))
-        )
+        return recall.get(self._reads, actor, record_id, wanted, trail or (view.trail if view else None))
 
     def trails(self, actor: Actor, prefix: str = "") -> list[TrailSummary]:
         return self._engine.read(

@@ -17,8 +17,7 @@ from store.records.record import Record, State
 from store.rules.permissions import Permission
 from store.rules.visibility import View
 from store.serving import recall
-from store.serving.finding import DEFAULT_LIMIT, FileContext
-from store.serving.pack import DEFAULT_BUDGET, Pack, PackRequest
+from store.serving.pack import DEFAULT_BUDGET, Pack
 from store.serving.pipeline import ReadPipeline
 from store.serving.project_reads import ProjectReads
 from store.serving.session_notes import SessionNotes
@@ -34,14 +33,11 @@ class ListedNote(NamedTuple):
     status: str
 
 
-class Memory:
-    """Reads take in a trail and the conventions of its parents."""
-
+class Memory(ProjectReads):
     def __init__(self, engine: Engine, reads: ReadPipeline, writes: WritePipeline) -> None:
+        super().__init__(reads, engine.semantic.ranked, engine.usage)
         self._engine = engine
-        self._reads = reads
         self._writes = writes
-        self._project = ProjectReads(engine.semantic.ranked, engine.usage)
         self.sessions = SessionNotes(engine.usage, writes)
 
     @property
@@ -59,35 +55,19 @@ class Memory:
         )
 
     def trail_to_read(self, actor: Actor, named: str | None = None) -> str:
-        """Like `trail`, but a name that is probably a slip is refused. A project's own may still be empty."""
+        """Like `trail`, but refuse a name that is probably a typo. The project's own trail may be empty."""
         project = Caller.of(actor).project
         trail = self.trail(named, project)
 
-        def refuse_a_slip(snapshot: Snapshot) -> None:
+        def refuse_a_typo(snapshot: Snapshot) -> None:
             unknown = lookup.unknown_trail(snapshot, actor, trail)
-            if (
-                unknown
-                and unknown.candidates
-                and not snapshot.any(self._notes_in(actor, trails.named(trail, snapshot.trails())))
-            ):
+            notes_there = self._notes_in(actor, trails.named(trail, snapshot.trails()))
+            if unknown and unknown.candidates and not snapshot.any(notes_there):
                 raise unknown
 
         if named and trail != find_project(project).trail:
-            self._engine.read(refuse_a_slip)
+            self._engine.read(refuse_a_typo)
         return trail
-
-    def pack(
-        self,
-        actor: Actor,
-        trail: str,
-        file_paths: Sequence[str] = (),
-        task: str = "",
-        budget_tokens: int = DEFAULT_BUDGET,
-        *,
-        include_notes: bool = True,
-    ) -> Pack:
-        request = PackRequest.checked(trails.checked(trail), file_paths, task, budget_tokens)
-        return self._reads.serve(actor, self._project.pack(request, include_notes=include_notes))
 
     def preview(
         self, trail: str, file_paths: Sequence[str], task: str = "", budget_tokens: int = DEFAULT_BUDGET
@@ -95,23 +75,12 @@ class Memory:
         """Return exactly what an agent without notes would be served. Nothing is logged."""
         return self.pack(Actor(), trail, file_paths, task, budget_tokens, include_notes=False)
 
-    def recall(
-        self, actor: Actor, trail: str, text: str, limit: int = DEFAULT_LIMIT, *, of_type: str | None = None
-    ) -> list[Record]:
-        """Return the approved records, notes and own proposals that have any of the words, best first."""
-        return self._reads.serve(actor, self._project.search(trail, text, limit, of_type))
-
-    def context(
-        self, actor: Actor, trail: str, file_paths: Sequence[str], limit: int = DEFAULT_LIMIT
-    ) -> FileContext:
-        return self._reads.serve(actor, self._project.context(trail, file_paths, limit))
-
     def get(self, actor: Actor, record_id: str) -> Record:
         """Return any record or note that the actor may see."""
-        return self._reads.serve(actor, recall.get(record_id, View(mode=None, notes=True, expired=True)))
+        return recall.get(self._reads, actor, record_id, View(mode=None, notes=True, expired=True))
 
     def notes(self, actor: Actor, trail: str = "") -> list[ListedNote]:
-        """List those in a trail and below it, the latest first. An operator sees everyone's."""
+        """List the notes in a trail and below it, the latest first. An operator sees everyone's."""
 
         def ask(snapshot: Snapshot) -> list[ListedNote]:
             found = snapshot.newest_first(self._notes_in(actor, trails_under(trail, snapshot.trails())))
@@ -141,7 +110,7 @@ class Memory:
         )
 
     def mark_stale(self, actor: Actor, start: Path | None = None) -> list[Record]:
-        """Stop serving the notes of the project around a folder whose files are gone, or newer than they."""
+        """Stop serving a project's notes whose files are gone, or have changed since the note was written."""
         root, trail = find_project(start)
         if trail is None:
             raise InvalidInputError(

@@ -1,4 +1,4 @@
-"""What a running server does besides answering, off the path to any answer."""
+"""The work that a server does when it starts, which no request has to wait for."""
 
 import logging
 import threading
@@ -24,11 +24,8 @@ def _work(store: Store) -> None:
 
 
 def _announce_egress(store: Store) -> None:
-    notices = [
-        store.checks.why_proposals_wait(),
-        *(each.egress["explanation"] for each in store.checks.reviewers()),
-    ]
-    for notice in filter(None, notices):
+    explanations = (each.egress["explanation"] for each in store.checks.reviewers())
+    for notice in filter(None, [store.checks.why_proposals_wait(), *explanations]):
         log.warning("%s", notice)
 
 

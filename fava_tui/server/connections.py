@@ -17,9 +17,9 @@ class _TimedConnection(NamedTuple):
 
 
 class Connections:
-    """One for each identity and MCP session. A client may leave without a word, so they also end by time.
+    """Keeps a connection for each identity and MCP session. They time out, as a client may just vanish.
 
-    The newest protocol has no sessions; there, an identity's calls in the hour from its first are one.
+    The newest protocol has no sessions; there, an identity's connection lasts an hour from its first call.
     """
 
     def __init__(self, store: Store, clock: Callable[[], float] = time.monotonic) -> None:
@@ -33,14 +33,14 @@ class Connections:
         with self._lock:
             if key not in self._open:
                 self._open[key] = _TimedConnection(
-                    Connection(self._store.start_session(actor, remote=True)), until
+                    Connection(actor, self._store.start_session(actor, remote=True)), until
                 )
             elif session is not None:
                 self._open[key] = self._open[key]._replace(until=until)
             return self._open[key].connection
 
     def end(self, actor: Actor, session: str) -> None:
-        """Its client has said that it is leaving."""
+        """End the connection of a client that has said that it is leaving."""
         with self._lock:
             ended = self._open.pop((actor, session), None)
         if ended:

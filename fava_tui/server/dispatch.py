@@ -4,7 +4,8 @@ import json
 import logging
 import os
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from functools import partial
+from typing import Any
 
 import anyio.to_thread
 import mcp_types as types
@@ -41,55 +42,50 @@ _INSTRUCTIONS = {
 }
 
 
-class Client(NamedTuple):
-    actor: Actor
-    connection: Connection
-
-
 Context = ServerRequestContext[Any]
 
 
-def build_server(store: Store, client_of: Callable[[Context], Client], family: str) -> Server[Any]:
-    """`client_of` is the transport's word on who sent a request."""
+def build_server(store: Store, connection_of: Callable[[Context], Connection], family: str) -> Server[Any]:
+    """`connection_of` is given by the transport, and says which client sent a request."""
     # Each review holds a thread for as long as the model takes, and no other call may wait for those.
     threads = anyio.CapacityLimiter(512)
     tools = {name: tool for name, tool in TOOLS.items() if family in ("all", tool.family)}
 
     async def list_tools(context: Context, params: object) -> types.ListToolsResult:
-        actor = client_of(context).actor
-        return types.ListToolsResult(
-            tools=[_listing(tool) for tool in tools.values() if _may_call(tool, actor)]
-        )
+        actor = connection_of(context).actor
+        allowed = [tool for tool in tools.values() if _may_call(tool, actor)]
+        return types.ListToolsResult(tools=list(map(_listing, allowed)))
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await anyio.to_thread.run_sync(
-            _answer, store, tools, client_of(context), params.name, params.arguments or {}, limiter=threads
-        )
+        tool = tools.get(params.name)
+        answer = partial(_answer, store, tool, connection_of(context), params.name, params.arguments or {})
+        result = await anyio.to_thread.run_sync(answer, limiter=threads)
         return types.CallToolResult(
-            content=[types.TextContent(type="text", text=_as_text(tools.get(params.name), result))],
+            content=[types.TextContent(type="text", text=_as_text(tool, result))],
             structured_content=result,
             is_error=result["status"] == "error",
         )
 
     start_background_work(store)
-    hint = os.environ.get("FAVA_TRAILS_SCOPE_HINT") or os.environ.get("FAVA_TRAILS_SCOPE")
+    instructions = [text for part, text in _INSTRUCTIONS.items() if "all" in (family, part) or part == family]
+    if hint := os.environ.get("FAVA_TRAILS_SCOPE_HINT") or os.environ.get("FAVA_TRAILS_SCOPE"):
+        instructions.append(f"This project's trail is {one_line(hint)}.")
     return Server(
         "fava-tui",
         version=version(),
-        instructions=" ".join(
-            text for part, text in _INSTRUCTIONS.items() if "all" in (family, part) or part == family
-        )
-        + (f" This project's trail is {one_line(hint)}." if hint else ""),
+        instructions=" ".join(instructions),
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
 
 
-def _answer(store: Store, tools: dict[str, Tool], client: Client, name: str, sent: dict[str, Any]) -> Result:
-    actor, connection = client
+def _answer(
+    store: Store, tool: Tool | None, connection: Connection, name: str, sent: dict[str, Any]
+) -> Result:
+    actor = connection.actor
     caller = Caller(actor.name, actor.operator, connection=connection.session, label=connection.label)
     try:
-        if (tool := tools.get(name)) is None:
+        if tool is None:
             raise NotFoundError(f"There is no tool {quoted(name)}.", "List the tools.", code="unknown_tool")
         tool.require_access(actor)
         arguments, ignored = read_arguments(tool.input_schema, sent, actor)

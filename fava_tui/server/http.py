@@ -22,7 +22,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from fava_tui.server import messages
 from fava_tui.server.admission import Admission, RefusedError, too_large
 from fava_tui.server.connections import Connections
-from fava_tui.server.dispatch import Client, Context, build_server
+from fava_tui.server.dispatch import Context, build_server
+from fava_tui.server.toolkit import Connection
 from store import Actor, Query, Store, StoreError, UnavailableError
 from store.base import limits
 
@@ -46,13 +47,13 @@ def serve_http(
     name = f"[{host}]" if ":" in host else host
     connections = Connections(store)
     sessions = StreamableHTTPSessionManager(
-        build_server(store, partial(_client, connections), family),
+        build_server(store, partial(_connection_of, connections), family),
         json_response=True,
         max_request_body_size=limits.REQUEST.most,
     )
-    gate = Admission(store.tokens, [*allowed_hosts, *([] if host in _EVERY_ADDRESS else [name])])
+    admission = Admission(store.tokens, [*allowed_hosts, *([] if host in _EVERY_ADDRESS else [name])])
     config = uvicorn.Config(
-        _routes(store, gate, sessions, connections),
+        _routes(store, admission, sessions.handle_request, connections),
         lifespan="off",
         ws="none",
         log_config=None,
@@ -70,7 +71,7 @@ def serve_http(
 
     async def run() -> None:
         async with sessions.run(), anyio.create_task_group() as tasks:
-            tasks.start_soon(_sweep, connections)
+            tasks.start_soon(_end_expired_regularly, connections)
             on_ready(f"http://{name}:{listener.getsockname()[1]}/mcp")
             await server.serve([listener])
             tasks.cancel_scope.cancel()
@@ -81,27 +82,23 @@ def serve_http(
         connections.end_all()
 
 
-def _routes(
-    store: Store, gate: Admission, sessions: StreamableHTTPSessionManager, connections: Connections
-) -> ASGIApp:
+def _routes(store: Store, admission: Admission, handle: ASGIApp, connections: Connections) -> ASGIApp:
     async def route(scope: Scope) -> ASGIApp:
         headers, path = Headers(scope=scope), scope["path"].rstrip("/")
         try:
-            gate.check_address(headers)
+            admission.check_address(headers)
             if path == "/healthz":
                 return await _health(store)
             if path != "/mcp":
                 raise RefusedError(404, "not_found", "The MCP endpoint is /mcp.")
-            scope["user"] = gate.identify(headers)
+            scope["user"] = admission.identify(headers)
         except RefusedError as refusal:
             return refusal.response
         except StoreError:
             return RefusedError(503, "unavailable", "The server cannot read its tokens.").response
         if scope["method"] == "DELETE" and (session := headers.get(_SESSION_HEADER)):
             await anyio.to_thread.run_sync(connections.end, scope["user"].actor, session)
-        return (
-            partial(_post, sessions.handle_request) if scope["method"] == "POST" else sessions.handle_request
-        )
+        return partial(_post, handle) if scope["method"] == "POST" else handle
 
     async def application(scope: Scope, receive: Receive, send: Send) -> None:
         await (await route(scope))(scope, receive, send)
@@ -110,7 +107,7 @@ def _routes(
 
 
 async def _post(handle: ASGIApp, scope: Scope, receive: Receive, send: Send) -> None:
-    """Only a message that can be read is handed on."""
+    """Read the body, refuse it if it is too large or malformed, and otherwise pass it to `handle`."""
     received = bytearray()
     try:
         async for chunk in Request(scope, receive).stream():
@@ -143,13 +140,12 @@ async def _health(store: Store) -> JSONResponse:
     return JSONResponse({"status": "not_ready", "runtime": "fava-tui", "reason": reason}, 503)
 
 
-def _client(connections: Connections, context: Context) -> Client:
+def _connection_of(connections: Connections, context: Context) -> Connection:
     assert context.request is not None
-    actor = context.request.user.actor
-    return Client(actor, connections.of(actor, context.request.headers.get(_SESSION_HEADER)))
+    return connections.of(context.request.user.actor, context.request.headers.get(_SESSION_HEADER))
 
 
-async def _sweep(connections: Connections) -> None:
+async def _end_expired_regularly(connections: Connections) -> None:
     while True:
         await anyio.sleep(_SWEEP_EVERY_SECONDS)
         await anyio.to_thread.run_sync(connections.end_expired)
@@ -157,9 +153,8 @@ async def _sweep(connections: Connections) -> None:
 
 def _listen(host: str, port: int) -> socket.socket:
     try:
-        listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
-        )
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        listener = socket.create_server((host, port), family=family)
     except (OSError, OverflowError) as error:
         if isinstance(error, OSError) and error.errno == errno.EADDRINUSE:
             raise UnavailableError(

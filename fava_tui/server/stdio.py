@@ -14,7 +14,7 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
 from fava_tui.server import messages
-from fava_tui.server.dispatch import Client, build_server
+from fava_tui.server.dispatch import build_server
 from fava_tui.server.toolkit import Connection
 from store import Actor, Store
 from store.base import limits
@@ -29,24 +29,24 @@ def identity_from_environment() -> Actor:
 
 
 def serve_stdio(store: Store, actor: Actor, family: str) -> None:
-    client = Client(actor, Connection(store.start_session(actor)))
+    connection = Connection(actor, store.start_session(actor))
     try:
-        anyio.run(_serve, store, client, family)
+        anyio.run(_serve, store, connection, family)
     except* (BrokenPipeError, anyio.BrokenResourceError):
         pass  # The client hung up. A call that had begun has run to its end.
     finally:
-        store.end_session(client.connection.session)
+        store.end_session(connection.session)
 
 
-async def _serve(store: Store, client: Client, family: str) -> None:
-    server = build_server(store, lambda context: client, family)
+async def _serve(store: Store, connection: Connection, family: str) -> None:
+    server = build_server(store, lambda context: connection, family)
 
     async def refuse(reply: types.JSONRPCError) -> None:
         await outgoing.send(SessionMessage(reply))
 
     lines = cast("anyio.AsyncFile[str]", _checked_lines(refuse))
     async with anyio.create_task_group() as tasks, stdio_server(stdin=lines) as (incoming, outgoing):
-        tasks.start_soon(_exit_on_signal, store, client)
+        tasks.start_soon(_exit_on_signal, store, connection)
         await server.run(incoming, outgoing, server.create_initialization_options())
         tasks.cancel_scope.cancel()
 
@@ -61,7 +61,7 @@ async def _checked_lines(refuse: Callable[[types.JSONRPCError], Awaitable[None]]
 
 
 def _next_line() -> str | types.JSONRPCError:
-    """Empty at the end of the input."""
+    """Return the next message or the refusal of it, or an empty string at the end of the input."""
     while (line := sys.stdin.buffer.readline(_LONGEST_LINE)).isspace():
         continue
     if len(line) < _LONGEST_LINE:
@@ -74,10 +74,10 @@ def _next_line() -> str | types.JSONRPCError:
     return messages.too_large(start, end)
 
 
-async def _exit_on_signal(store: Store, client: Client) -> None:
+async def _exit_on_signal(store: Store, connection: Connection) -> None:
     with anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP) as signals:
         async for number in signals:
-            store.end_session(client.connection.session)
+            store.end_session(connection.session)
             store.close()
             # The thread that reads standard input cannot be interrupted, so a normal exit would hang.
             os._exit(128 + number)

@@ -21,9 +21,10 @@ class Effect(Enum):
 
 @dataclass
 class Connection:
-    """What lasts from one of a client's calls to the next."""
+    """The state that is kept from one of a client's calls to the next."""
 
-    # Its entry in the usage log.
+    actor: Actor
+    # The id of its session in the usage log.
     session: str
     label: str | None = None
     told_of_egress: bool = False
@@ -38,8 +39,8 @@ class Call:
 
     @property
     def actor(self) -> Actor:
-        """The caller for a look-up that serves it nothing, and so is not logged."""
-        return Actor(self.caller.name, self.caller.operator)
+        """Use this in place of `caller` for a look-up that serves nothing, so that it is not logged."""
+        return self.connection.actor
 
     def __getitem__(self, name: str) -> Any:
         return self.arguments[name]
@@ -70,3 +71,8 @@ class Tool:
             actor.require_operator(self.name)
         if self.effect is not Effect.READS:
             actor.require_name()
+
+
+def tool(description: str, effect: Effect, **options: Any) -> Callable[[Callable[[Call], Result]], Tool]:
+    """Make a function into the tool of the same name. `options` are the other fields of `Tool`."""
+    return lambda run: Tool(name=run.__name__, description=description, run=run, effect=effect, **options)

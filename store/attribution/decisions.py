@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from store.base import trails
-from store.engine import Engine
 from store.errors import StoreError
 from store.git.code_repository import CodeRepository
 from store.index import health_facts
@@ -13,7 +12,7 @@ from store.index.snapshot import Snapshot
 from store.records.binding import Kind
 from store.records.excerpt import Excerpt
 from store.records.record import Record, Verdict
-from store.settings.projects import scope_in
+from store.settings.projects import Projects, scope_in
 
 
 class FollowedProject(NamedTuple):
@@ -24,9 +23,9 @@ class FollowedProject(NamedTuple):
     epoch: datetime
 
 
-def followed(engine: Engine, root: Path) -> FollowedProject | None:
+def followed(projects: Projects, root: Path) -> FollowedProject | None:
     code = CodeRepository.at(root)
-    facts = engine.projects.known().get(code.home, {}) if code else {}
+    facts = projects.known().get(code.home, {}) if code else {}
     if not code or "epoch" not in facts:
         return None
     return FollowedProject(
@@ -34,9 +33,9 @@ def followed(engine: Engine, root: Path) -> FollowedProject | None:
     )
 
 
-def all_followed(engine: Engine) -> list[FollowedProject]:
-    """Without those that have since been moved or deleted."""
-    return [project for root in engine.projects.known() if (project := followed(engine, root))]
+def all_followed(projects: Projects) -> list[FollowedProject]:
+    """Return the followed projects, except those that have since been moved or deleted."""
+    return [project for root in projects.known() if (project := followed(projects, root))]
 
 
 def applies(record: Record, trail: str) -> bool:
@@ -56,7 +55,7 @@ def at_or_above(snapshot: Snapshot, trail: str) -> list[str]:
 
 
 def accepted_at(record: Record) -> datetime:
-    """Its first approval, to the second, since that is as fine as a commit's time goes."""
+    """Return the time of the first approval, in whole seconds like the time of a commit."""
     approvals = (review.at for review in record.reviews if review.verdict is Verdict.APPROVE)
     return next(approvals, record.created_at).replace(microsecond=0)
 
@@ -66,7 +65,7 @@ def evidence_of(record: Record, kind: str) -> list[str]:
 
 
 def _trail_named_in(root: Path) -> str | None:
-    """A branch from before `init` names none. A damaged file must not stop reports on other projects."""
+    """Return None on a branch from before `init`, and for a damaged file, which must stop no report."""
     try:
         scope = scope_in(root)
     except StoreError:

@@ -71,15 +71,14 @@ class Scan:
         return self._engine.read(lambda snapshot: binding_on(snapshot, self._project.trail, scoped=scoped))
 
     def _settled(self, binding: Sequence[Excerpt]) -> set[str]:
-        """The commits that need no second look. A decision can arrive by sync after commits that it bound."""
+        """Return the commits to skip. Those made after a newly synced decision was approved are redone."""
         judged = self._log.judged()
         newcomers = self._loaded([each for each in binding if each.id not in judged])
         return self._log.observed(before=min(map(accepted_at, newcomers), default=None))
 
     def _loaded(self, excerpts: Sequence[Excerpt]) -> list[Record]:
-        return list(
-            map(self._engine.loader.load, tracked(excerpts, "Reading decisions", self._engine.report))
-        )
+        in_turn = tracked(excerpts, "Reading decisions", self._engine.report)
+        return list(map(self._engine.loader.load, in_turn))
 
     def _observe(self, commit: Commit, branch: str | None) -> bool:
         judge = CommitJudge(self._code, self._log, commit)
@@ -105,7 +104,7 @@ class Scan:
         return bool(rulings)
 
     def _drop_abandoned(self, violated: Sequence[Record]) -> None:
-        """Only for commits judged here: one that this clone never saw may be on someone else's branch."""
+        """Close violations whose commits are on no branch. One never seen here may be on another clone's."""
         for record in (self._decisions.get(each.id, each) for each in violated):
             gone = {
                 each.commit: _DROPPED

@@ -43,7 +43,7 @@ class SetUp(NamedTuple):
 
 
 class Attribution:
-    """Where a method takes `start`, the project is the one around that folder, or else the current one."""
+    """Methods act on the current project, or on the one around `start` where they take that folder."""
 
     def __init__(self, engine: Engine, writes: WritePipeline) -> None:
         self._engine = engine
@@ -51,15 +51,10 @@ class Attribution:
         self._scanning = SharedLock(engine.repository.local_dir / "scan.lock")
 
     def set_up(
-        self,
-        trail: str,
-        *,
-        start: Path | None = None,
-        write_env: bool = False,
-        hook_command: Sequence[str] | None = None,
+        self, trail: str, *, write_env: bool = False, hook_command: Sequence[str] | None = None
     ) -> SetUp:
         """Give a project its trail, and follow its commits from now on. Doing it again keeps the epoch."""
-        root, trail = find_project(start).root, trails.checked(trail)
+        root, trail = find_project().root, trails.checked(trail)
         code = CodeRepository.required_at(root)
         if code and code.common_dir().resolve() == self._engine.repository.common_dir().resolve():
             raise InvalidInputError(f"{root} is the store itself.", _RUN_INIT)
@@ -75,7 +70,7 @@ class Attribution:
     def scan(self, *, start: Path | None = None, backfill: bool = False) -> Scanned:
         """Observe the commits not yet seen; with `backfill`, those from before `init` too."""
         root = find_project(start).root
-        project = followed(self._engine, root)
+        project = followed(self._engine.projects, root)
         if project is None:
             CodeRepository.required_at(root)  # Raises the true cause, if it cannot be read.
             raise NotFoundError(f"This store does not follow {root}.", _RUN_INIT, code="no_project")
@@ -83,19 +78,17 @@ class Attribution:
             return Scan(self._engine, self._writes, project).run(backfill=backfill)
 
     def catch_up(self, start: Path | None = None) -> Scanned | None:
-        """A scan for the background: nothing to do outside a followed project, and failures are logged."""
+        """Scan in the background: do nothing outside a followed project, and only log a failure."""
         try:
-            if not self._engine.read_only and followed(self._engine, find_project(start).root):
+            if not self._engine.read_only and followed(self._engine.projects, find_project(start).root):
                 return self.scan(start=start)
         except (StoreError, OSError) as error:
             log.warning("Cannot scan the project: %s", error)
         return None
 
-    def check(
-        self, revisions: str | None = None, *, start: Path | None = None, trail: str | None = None
-    ) -> Checked:
-        """The forbidden texts that `A..B` or one commit adds. By default, what the default branch lacks."""
-        project = find_project(start)
+    def check(self, revisions: str | None = None, *, trail: str | None = None) -> Checked:
+        """Find forbidden texts added by `A..B`, by one commit, or by what the default branch lacks."""
+        project = find_project()
         code, scope = CodeRepository.required_at(project.root), trail or project.trail
         if code is None:
             raise NotFoundError(
@@ -107,9 +100,8 @@ class Attribution:
                 "Give --scope TRAIL, or commit the file that `fava-tui init` writes.",
                 code="no_project",
             )
-        decisions = self._engine.read(
-            lambda snapshot: check.forbidding(snapshot, scope, self._engine.clock())
-        )
+        now = self._engine.clock()
+        decisions = self._engine.read(lambda snapshot: check.forbidding(snapshot, scope, now))
         with code.reading():
             return check.check(code, decisions, revisions)
 
@@ -126,12 +118,12 @@ class Attribution:
         grace_minutes: int = DEFAULT_GRACE_MINUTES,
         decision: str | None = None,
     ) -> AttributionReport:
-        """Over every project that this machine follows."""
+        """Report on every project that this machine follows."""
         only = None if decision is None else self._find(decision).id
         return report(self._engine, days, grace_minutes, only)
 
     def chain(self, record_id: str, *, most: int | None = 50) -> EventChain:
-        """With at `most` that many of the latest servings, and as many commits."""
+        """Return the events of one decision, with its latest `most` servings and as many commits."""
         return chain(self._engine.usage, self._find(record_id), most, self._engine.clock())
 
     def _find(self, reference: str) -> Record:

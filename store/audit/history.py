@@ -71,11 +71,9 @@ class History:
 
         def ask(timeline: Timeline) -> list[Operation]:
             known = {*present, *timeline.trails()} if names_a_trail else set()
-            criteria = replace(
-                self._criteria(wanted, known),
-                record_ids=[_record_id(timeline, record)] if record else (),
-                actor=actor,
-            )
+            criteria = replace(self._criteria(wanted, known), actor=actor)
+            if record:
+                criteria = replace(criteria, record_ids=[_record_id(timeline, record)])
             if trail:
                 criteria = replace(criteria, trails=_trails(trail, known))
             if since:
@@ -91,9 +89,7 @@ class History:
 
     def operation(self, revision: str) -> Operation:
         commit = self._engine.repository.resolve(revision.strip())
-        found = commit and self._engine.history.read(
-            lambda timeline: timeline.newest_first(Criteria(commit=commit))
-        )
+        found = commit and self._operations(Criteria(commit=commit))
         if not found:
             raise NotFoundError(
                 f"{quoted(revision)} is not a commit in this store's history.",
@@ -105,23 +101,17 @@ class History:
     def differences(self, changes: Sequence[Change]) -> list[Difference]:
         def difference(snapshot: Snapshot, change: Change) -> Difference:
             before, after = self._load(change.before), self._load(change.after)
-            earlier = (
-                next((link.target_id for link in after.links if link.is_descent), None) if after else None
-            )
-            replaced = (
-                snapshot.at(Pointer(earlier)) if earlier and change.action is not Action.RETIRE else None
-            )
-            return Difference(change, before, after, replaced)
+            earlier = after and next((link.target_id for link in after.links if link.is_descent), None)
+            if not earlier or change.action is Action.RETIRE:
+                return Difference(change, before, after, None)
+            return Difference(change, before, after, snapshot.at(Pointer(earlier)))
 
         return self._engine.read(lambda snapshot: [difference(snapshot, change) for change in changes])
 
     def texts(self, record_id: str) -> list[EarlierText]:
         """Oldest first, ending with the present text."""
         texts: list[EarlierText] = []
-        criteria = Criteria(record_ids=[record_id])
-        for operation in reversed(
-            self._engine.history.read(lambda timeline: timeline.newest_first(criteria))
-        ):
+        for operation in reversed(self._operations(Criteria(record_ids=[record_id]))):
             change = next(change for change in operation.changes if change.record_id == record_id)
             record = self._load(change.after)
             if record and (not texts or record.digest != texts[-1].record.digest):
@@ -130,13 +120,12 @@ class History:
 
     def signatures(self, operations: Sequence[Operation]) -> dict[str, Signature]:
         """By commit. An unsigned one has no entry."""
-        return self._engine.signature_check.signatures(
-            [each.commit for each in operations], self._engine.signers()
-        )
+        commits = [each.commit for each in operations]
+        return self._engine.signature_check.signatures(commits, self._engine.signers())
 
     def signers_of_approvals(self) -> dict[str, int]:
         """How many approving commits each signer made. Empty if none is signed."""
-        approvals = self.log("action:approve")
+        approvals = self._operations(Criteria(actions=[Action.APPROVE]))
         told = Counter(map(str, self.signatures(approvals).values()))
         return dict(told + Counter({"not signed": len(approvals) - told.total()})) if told else {}
 
@@ -146,8 +135,7 @@ class History:
 
     def rejection_reasons(self, limit: int) -> list[str]:
         """The reasons that people have lately given, the most used first."""
-        criteria = Criteria(actions=[Action.REJECT])
-        recent = self._engine.history.read(lambda timeline: timeline.newest_first(criteria, 200))
+        recent = self._operations(Criteria(actions=[Action.REJECT]), 200)
         reasons = [each.reason for each in recent if each.reason and each.role == "operator"]
         return sorted(dict.fromkeys(reasons), key=reasons.count, reverse=True)[:limit]
 
@@ -191,6 +179,9 @@ class History:
             since=parse_moment(since, self._engine.clock()) if since else None,
             words=[*wanted.phrases, *wanted.words[:30]],
         )
+
+    def _operations(self, criteria: Criteria, limit: int = -1) -> list[Operation]:
+        return self._engine.history.read(lambda timeline: timeline.newest_first(criteria, limit))
 
     def _load(self, version: Version | None) -> Record | None:
         return self._engine.loader.reread(*version) if version else None

@@ -4,8 +4,8 @@ import re
 from datetime import UTC, date, datetime, time, timedelta
 
 from store.base.text import quoted
-from store.engine import Engine
 from store.errors import InvalidInputError, NotFoundError
+from store.git.repository import Repository
 
 _AGE = re.compile(r"(\d{1,4})\s*(m|h|d|w)(?:in|inutes?|ours?|ays?|eeks?)?( ago)?")
 _UNITS = {"m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
@@ -26,20 +26,19 @@ def parse_moment(text: str, now: datetime, *, end_of_day: bool = False) -> datet
         raise InvalidInputError(f"Cannot read {quoted(text)} as a time.", f"Give {_FORMS}.") from error
 
 
-def commit_at(engine: Engine, when: str) -> str:
-    """The commit that `when` names, or the last that this clone had by that time."""
-    repository = engine.repository
+def commit_at(repository: Repository, tip: str, when: str, now: datetime) -> str:
+    """Return the commit that `when` names, or the last one up to `tip` that was made by that time."""
     is_age = _AGE.fullmatch(when.strip().lower())
     if not is_age and (commit := repository.resolve(when.strip())):
         return commit
     try:
-        moment = parse_moment(when, engine.clock(), end_of_day=True)
+        moment = parse_moment(when, now, end_of_day=True)
     except InvalidInputError as error:
         raise InvalidInputError(
             f"{quoted(when)} is neither a commit nor a time.", f"Give a commit from the log, {_FORMS}."
         ) from error
     first = None
-    for first in repository.first_parents((engine.pinned and repository.head()) or engine.tip()):
+    for first in repository.first_parents(tip):
         if first.at <= moment:
             return first.id
     began = f"{first.at.astimezone():%Y-%m-%d %H:%M}" if first else "later"

@@ -9,6 +9,7 @@ from store.exchange import own_format
 from store.exchange.items import Parsed
 from store.exchange.sources import adr, observations, rows, rules, varve
 from store.exchange.terms import FoundSource, SourceKind
+from store.settings.projects import find_project
 
 _PARSERS: dict[SourceKind, Callable[[bytes], Parsed]] = {
     SourceKind.CLAUDE_MEM: observations.parse_claude_mem,
@@ -23,14 +24,15 @@ _DATABASES = {
 }
 
 
-def survey(project: Path) -> list[FoundSource]:
-    found = []
+def survey() -> list[FoundSource]:
+    """List the sources that are in their usual places, for this project and this user."""
+    found, project = [], find_project().root
     for source in SourceKind:
         if path := _usual_place(source, project):
             try:
-                found.append(FoundSource(source, path, len(read(source, path).items)))
+                found.append(FoundSource(source, path, len(_parse(source, path).items)))
             except StoreError as error:
-                found.append(FoundSource(source, path, 0, error.message.removeprefix(f"{path}: ")))
+                found.append(FoundSource(source, path, 0, error.message))
     return found
 
 
@@ -61,13 +63,18 @@ def locate(source: SourceKind, given: Path | None, project: Path) -> Path:
 
 def read(source: SourceKind, path: Path) -> Parsed:
     try:
+        return _parse(source, path)
+    except StoreError as error:
+        raise InvalidInputError(f"{path}: {error.message}", error.next_step, code=error.code) from error
+
+
+def _parse(source: SourceKind, path: Path) -> Parsed:
+    try:
         if source in _PARSERS:
             return _PARSERS[source](rows.contents(path))
         return rules.read(path) if source is SourceKind.RULES else adr.read(path)
-    except StoreError as error:
-        raise InvalidInputError(f"{path}: {error.message}", error.next_step, code=error.code) from error
     except OSError as error:
-        raise InvalidInputError(f"Cannot read {path}: {error.strerror}.", "Check the path.") from error
+        raise InvalidInputError(f"It cannot be read: {error.strerror}.", "Check the path.") from error
 
 
 def _database_in(folder: Path, source: SourceKind) -> Path | None:

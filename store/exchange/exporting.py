@@ -2,12 +2,10 @@
 
 import json
 
-from store.base import trails
 from store.base.progress import Progress, tracked
-from store.base.text import quoted
-from store.errors import NotFoundError
 from store.exchange import own_format, pages
 from store.exchange.terms import Export, Format
+from store.index.filters import trails_under
 from store.index.record_index import RecordIndex
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
@@ -16,14 +14,7 @@ from store.rules.visibility import EVERYTHING
 
 def export(index: RecordIndex, form: Format, trail: str | None, report: Progress) -> Export:
     def ask(snapshot: Snapshot) -> pages.Contents:
-        among = trails.under(trail, snapshot.trails()) if trail else None
-        if trail and not among:
-            similar = " or ".join(map(quoted, trails.near_misses(trail, snapshot.trails())))
-            raise NotFoundError(
-                f"{quoted(trail)} is an unknown trail.",
-                f"Did you mean {similar}?" if similar else "Leave --trail out to export them all.",
-                code="unknown_trail",
-            )
+        among = trails_under(trail, snapshot.trails()) if trail else None
         listed = snapshot.oldest_first(Selection(EVERYTHING, among))
         records = list(map(snapshot.load, tracked(listed, "Exporting", report)))
         return pages.Contents(records, snapshot.commit, snapshot.loader.repository.commit(snapshot.commit).at)

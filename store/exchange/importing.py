@@ -21,8 +21,11 @@ from store.writing.transaction import Transaction
 _HOLD_MANY_PROJECTS = (SourceKind.CLAUDE_MEM, SourceKind.ENGRAM)
 
 
-def read(source: SourceKind, given: Path | None, trail: str | None, project: str | None) -> ImportPlan:
-    path = catalog.locate(source, given, find_project().root)
+def read(
+    source: SourceKind, path: Path | None = None, *, trail: str | None = None, project: str | None = None
+) -> ImportPlan:
+    """Read a source, by default from its usual place. With `project`, keep only that project's items."""
+    path = catalog.locate(source, path, find_project().root)
     reading = catalog.read(source, path)
     if not reading.items and not reading.skipped and path.is_dir():
         raise NotFoundError(f"Found nothing for the source {source} under {path}.", "Name the file itself.")
@@ -32,17 +35,12 @@ def read(source: SourceKind, given: Path | None, trail: str | None, project: str
         _keep_only(project, reading, names)
     elif source in _HOLD_MANY_PROJECTS and len(projects) > 1:
         reading.note(path.name, f"it mixes the projects {names}; --project takes one")
-    return ImportPlan(
-        source=source,
-        path=path,
-        trail=trails.checked(trail) if trail is not None else _default_trail(path),
-        keep_trails=trail is None,
-        reading=reading,
-    )
+    target = trails.checked(trail) if trail is not None else _default_trail(path)
+    return ImportPlan(source=source, path=path, trail=target, keep_trails=trail is None, reading=reading)
 
 
 def prepare(transaction: Transaction, plan: ImportPlan) -> ImportReport:
-    """What would land. Nothing is staged."""
+    """Work out the records that the import would add, without staging them."""
     reading = plan.reading
     report = Parsed(skipped=list(reading.skipped), notes=list(reading.notes))
     trail = lookup.trail_to_write(transaction.snapshot, plan.trail)
@@ -55,7 +53,7 @@ def prepare(transaction: Transaction, plan: ImportPlan) -> ImportReport:
     )
 
 
-def land(transaction: Transaction, plan: ImportPlan) -> ImportReport:
+def stage(transaction: Transaction, plan: ImportPlan) -> ImportReport:
     report = prepare(transaction, plan)
     records = list(map(transaction.put, tracked(report.records, "Importing", transaction.context.report)))
     if not records or records[0].provenance is None:
@@ -81,7 +79,7 @@ def _keep_only(project: str, reading: Parsed, names: str) -> None:
 
 
 def _default_trail(path: Path) -> str:
-    """That of the project that the source lies in, or else of the one we are in; failing that, its name."""
+    """Return the trail of the source's project, else of the current one, or else make one of its name."""
     around = find_project(path if path.is_dir() else path.parent)
     is_repository = (around.root / ".git").exists() and around.root != Path.home()
     project = around if around.trail or is_repository else find_project()

@@ -188,7 +188,7 @@ def _grouped(
 def _sharing(
     records: Iterable[Record], keys: Callable[[Record], Iterable[K]]
 ) -> list[tuple[K, list[Record]]]:
-    """Two or more records of one trail that have a key in common."""
+    """Return the groups of two or more records in one trail that have a key in common."""
     groups = defaultdict(list)
     for record in records:
         for key in keys(record):
@@ -197,7 +197,7 @@ def _sharing(
 
 
 def _rivals(records: Iterable[Record]) -> list[Record]:
-    """A proposal is meant to resemble the record or the note that it would replace."""
+    """Leave out proposals that would replace a record or a note, since they are meant to resemble it."""
     return [each for each in records if not (each.state.pending and (each.predecessors or source_note(each)))]
 
 

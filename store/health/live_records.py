@@ -7,18 +7,20 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 from itertools import islice, takewhile
+from pathlib import Path
 
 from store.attribution.decisions import all_followed, applies
-from store.base import globs, trails
+from store.base import globs
 from store.base.progress import tracked
 from store.engine import Engine
 from store.git.code_repository import CodeRepository
+from store.index.filters import trails_under
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.excerpt import Excerpt
 from store.records.record import Record, State
 from store.rules.visibility import EVERYTHING
-from store.settings.projects import find_project
+from store.settings.projects import Projects, find_project
 from store.usage import sessions as usage_sessions
 from store.writing import notes
 
@@ -72,22 +74,20 @@ class Checkout:
 class LiveRecords:
     def __init__(self, engine: Engine, trail: str | None) -> None:
         def ask(snapshot: Snapshot) -> list[Excerpt]:
-            names = trails.under(trail, snapshot.trails()) if trail else None
-            found = snapshot.oldest_first(
-                Selection(EVERYTHING, names, (State.APPROVED, State.NOTE, *PROPOSALS))
-            )
+            names = trails_under(trail, snapshot.trails()) if trail else None
+            states = (State.APPROVED, State.NOTE, *PROPOSALS)
+            found = snapshot.oldest_first(Selection(EVERYTHING, names, states))
             promoted = notes.promoted(snapshot)
             return [each for each in found if each.id not in promoted]
 
         self.now = engine.clock()
-        self.entries = list(
-            map(engine.loader.load, tracked(engine.read(ask), "Reading records", engine.report))
-        )
+        listed = engine.read(ask)
+        self.entries = list(map(engine.loader.load, tracked(listed, "Reading records", engine.report)))
         self.governed = [each for each in self.entries if each.state is not State.NOTE]
         self.approved = [each for each in self.governed if each.state is State.APPROVED]
         self.served = usage_sessions.last_served(engine.usage)
         self.first_pack = usage_sessions.first_pack(engine.usage)
-        self._checkouts = _checkouts(engine)
+        self._checkouts = _checkouts(engine.projects, engine.repository.git_dir)
 
     @property
     def binding(self) -> list[Record]:
@@ -101,10 +101,10 @@ class LiveRecords:
         return record.id in self.served and self.served[record.id].ever_packed
 
 
-def _checkouts(engine: Engine) -> list[Checkout]:
-    """The followed projects, and the current one even if `init` was never run in this clone."""
-    found = {code.home: Checkout(code, trail) for code, trail, _ in all_followed(engine)}
+def _checkouts(projects: Projects, store_git_dir: Path) -> list[Checkout]:
+    """Return the followed projects, and the current one even if `init` was never run in this clone."""
+    found = {code.home: Checkout(code, trail) for code, trail, _ in all_followed(projects)}
     root, current = find_project()
-    if current and (code := CodeRepository.at(root)) and code.git_dir != engine.repository.git_dir:
+    if current and (code := CodeRepository.at(root)) and code.git_dir != store_git_dir:
         found.setdefault(code.home, Checkout(code, current))
     return list(found.values())

@@ -1,9 +1,6 @@
 """How sound the store's live records are."""
 
-from store.base import trails
-from store.base.text import quoted
 from store.engine import Engine
-from store.errors import NotFoundError
 from store.health import checks
 from store.health.findings import Adoption, CheckResult, Lint
 from store.health.live_records import LiveRecords
@@ -15,11 +12,7 @@ class Health:
         self._engine = engine
 
     def lint(self, trail: str | None = None) -> Lint:
-        """The whole store, or one trail and those below it. Code is read in every followed project."""
-        if trail and not self._engine.read(lambda snapshot: trails.under(trail, snapshot.trails())):
-            raise NotFoundError(
-                f"{quoted(trail)} is an unknown trail.", "See `fava-tui scope list`.", code="unknown_trail"
-            )
+        """Check the whole store, or one trail and those below it. Code is read in the followed projects."""
         live = LiveRecords(self._engine, trail)
         return Lint(
             entries=len(live.entries),

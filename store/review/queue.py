@@ -19,6 +19,7 @@ from store.records.excerpt import DamagedFile, Excerpt
 from store.records.operation import Action
 from store.records.record import Pointer, Record, RelationshipType, State
 from store.rules.visibility import CURRENT, EVERYTHING
+from store.semantic.service import Semantic
 
 __all__ = ["Case", "Found", "QueueRow", "ReviewQueue"]
 
@@ -117,10 +118,10 @@ class ReviewQueue:
 
         def ask(snapshot: Snapshot) -> Case:
             if isinstance(subject, str):
-                return _case(
-                    self._engine, snapshot, lookup.find_record(snapshot, EVERYTHING, subject), neighbours
-                )
-            return _case(self._engine, snapshot, self.load(subject), neighbours)
+                record = lookup.find_record(snapshot, EVERYTHING, subject)
+            else:
+                record = self.load(subject)
+            return _case(self._engine.semantic, snapshot, record, neighbours)
 
         case = self._engine.read(ask)
         if case.record.approval and self._engine.signers().file:
@@ -172,16 +173,14 @@ def _queue(snapshot: Snapshot, waiting: list[QueueRow], wanted: Filter) -> list[
     return [QueueRow(each, ()) for each in snapshot.requested(replace(selection, grants=CURRENT))] + waiting
 
 
-def _case(engine: Engine, snapshot: Snapshot, record: Record, with_neighbours: bool) -> Case:
+def _case(semantic: Semantic, snapshot: Snapshot, record: Record, with_neighbours: bool) -> Case:
     predecessors = tuple(filter(None, map(snapshot.at, record.predecessors)))
     parent = snapshot.at(Pointer(record.parent_id, record.trail)) if record.parent_id else None
     bases = [*(each for each in predecessors if each.was_approved), *predecessors, parent]
     related = {record.id, *(each.id for each in predecessors)}
     neighbours: list[Similar] = []
     if with_neighbours and record.state.pending:
-        neighbours = engine.semantic.most_like(
-            snapshot, record, Selection(CURRENT), _NEIGHBOURS + len(related)
-        )
+        neighbours = semantic.most_like(snapshot, record, Selection(CURRENT), _NEIGHBOURS + len(related))
     copies = snapshot.oldest_first(Selection(EVERYTHING, fingerprint=fingerprint(record.content)))
     decided = [
         each for each in copies if record.state.pending and each.state in _DECIDED and each.id not in related

@@ -1,7 +1,6 @@
 """Which records a pack considers, and in what order."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from store.index.pack_candidates import NOTE, Candidate
 from store.serving import relevance, scope
@@ -14,15 +13,10 @@ _TYPICAL_ITEM_TOKENS = 90
 _HOUR = 3600
 
 
-class Scored(NamedTuple):
-    candidate: Candidate
-    score: float
-
-
-def ranked(pool: Pool, ranker: Ranker, request: PackRequest) -> list[Scored]:
-    """Best first. Ages count to the start of the hour, so that repeated packs agree."""
+def ranked(pool: Pool, ranker: Ranker, request: PackRequest) -> dict[Candidate, float]:
+    """Return the scores, best first. Ages count to the start of the hour, so that repeated packs agree."""
     if pool.is_empty():
-        return []
+        return {}
     fits = scope.in_scope(pool, request.paths, repo_wide=True)
     most = max(relevance.SMALLEST_POOL, 3 * (request.budget // _TYPICAL_ITEM_TOKENS))
     matches = relevance.matching_text(pool, ranker, request.task, most) if request.task else {}
@@ -40,21 +34,20 @@ def ranked(pool: Pool, ranker: Ranker, request: PackRequest) -> list[Scored]:
             + _RECENCY * relevance.recency(hour - each.created)
         ) / total
         keyed.append((-score, -confidence, -each.updated, each.id, each))
-    return [Scored(key[-1], -key[0]) for key in sorted(keyed)]
+    return {each: -negated_score for negated_score, *_, each in sorted(keyed)}
 
 
-def without_duplicates(ordered: Iterable[Scored]) -> tuple[list[Scored], list[Duplicate]]:
+def without_duplicates(ordered: Iterable[Candidate]) -> tuple[list[Candidate], list[Duplicate]]:
     kept, dropped = [], []
     texts: set[str] = set()
     topics: set[str] = set()
-    for scored in ordered:
-        each = scored.candidate
+    for each in ordered:
         if each.fingerprint in texts:
             dropped.append(Duplicate(each.id, "same text"))
         elif each.type == NOTE and each.topic_key in topics:
             dropped.append(Duplicate(each.id, "topic decided"))
         else:
-            kept.append(scored)
+            kept.append(each)
             texts.add(each.fingerprint)
             if each.topic_key and each.type != NOTE:
                 topics.add(each.topic_key)

@@ -18,7 +18,6 @@ from store.serving.pack import (
     PackRequest,
     tokens_in,
 )
-from store.serving.pack_order import Scored
 
 _NOTHING = "Nothing approved applies."
 _FOOTER_TOKENS = 120
@@ -31,20 +30,21 @@ _MOST_MISSES = 4
 
 def assemble(
     request: PackRequest,
-    ordered: Sequence[Scored],
+    ordered: Sequence[tuple[Candidate, float]],
     duplicates: Sequence[Duplicate],
     proposals: int,
     load: Callable[[Candidate], Record],
     now: datetime,
 ) -> Pack:
-    widest = _tally(request.budget, request.budget, [each.candidate.type for each in ordered], len(ordered))
+    widest = _tally(request.budget, request.budget, [each.type for each, _ in ordered], len(ordered))
     opening = _opening(request, request.budget // 3 - tokens_in(widest) - 1)
     room = request.budget - tokens_in(f"{opening}\n{widest}") - _FOOTER_TOKENS
     blocks, items, omitted = _filled(ordered, room, load, now)
     footer_room = _FOOTER_TOKENS + room - sum(item.tokens for item in items)
 
     def cost(omission: Omission) -> int:
-        return tokens_in(labels.full_text(load(ordered[omission.rank - 1].candidate)))
+        candidate, _ = ordered[omission.rank - 1]
+        return tokens_in(labels.full_text(load(candidate)))
 
     footers = (_footer(omitted, duplicates, proposals, cost, most) for most in _NAMED_IN_THE_FOOTER)
     footer = next(each for each in footers if tokens_in(each) < footer_room)
@@ -61,7 +61,7 @@ def assemble(
 
 
 def _filled(
-    ordered: Sequence[Scored], room: int, load: Callable[[Candidate], Record], now: datetime
+    ordered: Sequence[tuple[Candidate, float]], room: int, load: Callable[[Candidate], Record], now: datetime
 ) -> tuple[list[str], list[PackItem], list[Omission]]:
     """Each record in turn goes in whole, else as a stub, else is counted as left out."""
     blocks, items, omitted, misses = [], [], [], 0
@@ -81,7 +81,7 @@ def _filled(
 
 
 def _forms(record: Record, rank: int, now: datetime) -> Iterator[tuple[Form, str]]:
-    """The ways to serve a record, fullest first."""
+    """Yield the ways to serve a record, fullest first."""
     heading, full = f"[{rank}] {labels.heading(record, now)}", labels.full_text(record)
     brief = labels.indented(
         f"{record.title}\n({tokens_in(full):,} tokens in full: memory_get {record.short_id})"
@@ -92,16 +92,12 @@ def _forms(record: Record, rank: int, now: datetime) -> Iterator[tuple[Form, str
 
 
 def _opening(request: PackRequest, room: int) -> str:
-    """The request, with its trail, paths and task shortened until it fits."""
+    """Return the pack's first lines, with the trail, paths and task shortened until they fit."""
     most = BYTES_PER_TOKEN * room
     while True:
         paths = ", ".join(request.paths[:most])
-        fields = (
-            ("trail", request.trail),
-            (f"files ({len(request.paths)})", paths),
-            ("task", request.task),
-        )
-        lines = [f"{name}: {_cut(one_line(value[: most + 1]), most)}" for name, value in fields if value]
+        fields = {"trail": request.trail, f"files ({len(request.paths)})": paths, "task": request.task}
+        lines = [f"{name}: {_cut(one_line(text[: most + 1]), most)}" for name, text in fields.items() if text]
         opening = "\n".join(("FAVA PACK v1", *lines))
         if tokens_in(opening) <= room:
             return opening

@@ -39,18 +39,10 @@ class Answer(NamedTuple, Generic[T]):
 
 
 class Hits(NamedTuple, Generic[Hit, T]):
-    """Hits, best first, and how to fit those that hooks let through into the caller's limit or budget."""
+    """The hits, best first. `answer` fits those that hooks let through into the limit or the budget."""
 
     hits: list[Hit]
     answer: Callable[[list[Hit], Load[Hit]], Answer[T]]
-
-
-class Read(NamedTuple, Generic[Hit, T]):
-    via: str
-    view: View
-    find: Callable[[Visible], Hits[Hit, T]]
-    # What the `on_recall` hooks are told was asked. Without it they do not run.
-    query: Query | None = None
 
 
 class ReadPipeline:
@@ -59,34 +51,35 @@ class ReadPipeline:
         self._hooks = hooks
         self._contested: tuple[object, set[str]] = (None, set())
 
-    def serve(self, actor: Actor, read: Read[Hit, T]) -> T:
+    def serve(
+        self, actor: Actor, via: str, view: View, find: Callable[[Visible], Hits[Hit, T]], query: Query | None
+    ) -> T:
+        """Run one read, and log it under `via`. The `on_recall` hooks run only if there is a `query`."""
         engine, caller = self._engine, Caller.of(actor)
-        grants, now = self.grants(caller, read.view), engine.clock()
+        grants, now = self.grants(caller, view), engine.clock()
 
-        def find(snapshot: Snapshot) -> tuple[Hits[Hit, T], set[str]]:
-            visible = Visible(snapshot, grants, None if read.view.expired else now)
-            return read.find(visible), self._contested_in(snapshot)
+        def ask(snapshot: Snapshot) -> tuple[Hits[Hit, T], set[str]]:
+            return find(Visible(snapshot, grants, None if view.expired else now)), self._contested_in(
+                snapshot
+            )
 
-        (hits, answer), contested = engine.read(find)
+        (hits, answer), contested = engine.read(ask)
 
         def load(hit: Hit) -> Record:
             record = hit if isinstance(hit, Record) else engine.loader.reread(hit.path, hit.blob)
             return replace(record, contested=True) if record.id in contested else record
 
-        if read.query and self._hooks.are_configured():
+        if query and self._hooks.are_configured():
             by_id = {hit.id: hit for hit in reversed(hits)}
-            hits = [
-                by_id[each.id] for each in self._hooks.on_recall(caller, read.query, list(map(load, hits)))
-            ]
+            hits = [by_id[each.id] for each in self._hooks.on_recall(caller, query, list(map(load, hits)))]
         result, items, request = answer(hits, load)
         if caller.connection:
-            engine.usage.served(caller.connection, read.via, items, request, now)
+            engine.usage.served(caller.connection, via, items, request, now)
         return result
 
     def grants(self, actor: Actor, view: View) -> Visibility:
-        return visibility.in_view(
-            actor, view, shares_notes=view.notes and self._engine.settings().shares_notes
-        )
+        shares_notes = view.notes and self._engine.settings().shares_notes
+        return visibility.in_view(actor, view, shares_notes=shares_notes)
 
     def _contested_in(self, snapshot: Snapshot) -> set[str]:
         version, ids = self._contested
@@ -97,5 +90,5 @@ class ReadPipeline:
 
 
 def served(records: Sequence[Record], form: str = "full") -> list[Served]:
-    """Reading one's own proposal is not being served a decision, should it be approved later."""
+    """Return entries for the usage log. A proposal gets none, lest it count as served once approved."""
     return [Served(record.id, form) for record in records if not record.state.pending]

@@ -16,7 +16,7 @@ from store.rules import intake
 from store.rules.query import Match, Query
 from store.rules.visibility import Mode, View, Visibility
 from store.semantic.service import Semantic
-from store.serving.pipeline import Answer, Hits, Load, Read, Visible, served
+from store.serving.pipeline import Answer, Hits, Load, ReadPipeline, Visible, served
 from store.usage.log import GET, RECALL
 
 _LARGEST_PAGE = 1000
@@ -37,7 +37,7 @@ class Recalled(NamedTuple):
     notice: str | None = None
 
 
-def get(record_id: str, view: View, trail: str | None = None) -> Read[Record, Record]:
+def get(reads: ReadPipeline, actor: Actor, record_id: str, view: View, trail: str | None = None) -> Record:
     """Hooks are not asked, as in FAVA Trails: they choose among results, and here the caller has chosen."""
 
     def find(visible: Visible) -> Hits[Record, Record]:
@@ -46,10 +46,10 @@ def get(record_id: str, view: View, trail: str | None = None) -> Read[Record, Re
 
         return Hits([lookup.find_record(visible.snapshot, visible.grants, record_id, trail)], answer)
 
-    return Read(GET, view, find)
+    return reads.serve(actor, GET, view, find, None)
 
 
-def recall(actor: Actor, query: Query, semantic: Semantic) -> Read[Record, Recalled]:
+def recall(reads: ReadPipeline, actor: Actor, query: Query, semantic: Semantic) -> Recalled:
     def find(visible: Visible) -> Hits[Record, Recalled]:
         page = _page(visible.snapshot, visible.grants, actor, query, semantic)
 
@@ -63,7 +63,7 @@ def recall(actor: Actor, query: Query, semantic: Semantic) -> Read[Record, Recal
         # Suggestions come only in the place of results, and a hook that hides a record hides it there too.
         return Hits(page.records or page.suggestions, answer)
 
-    return Read(RECALL, view_of(query), find, query)
+    return reads.serve(actor, RECALL, view_of(query), find, query)
 
 
 def view_of(query: Query, *, by_id: bool = False) -> View:

@@ -8,8 +8,6 @@ from typing import Any, NamedTuple
 
 from store.usage.log import UsageLog
 
-_COLUMNS = "id, at, author, subject, branch, patch_id, files, reverts, backfill"
-
 
 class ObservedCommit(NamedTuple):
     """`patch_id` is worked out only for a commit that has a verdict."""
@@ -68,7 +66,7 @@ class ProjectLog:
         return self._column("SELECT id FROM commits WHERE project = ? AND patch_id = ?", patch_id)
 
     def copies(self, commit_id: str) -> list[str]:
-        """The commits that make the same change, itself included. None if it was not judged here."""
+        """Return the commits that make the same change, this one included, if it was judged here."""
         query = """
             SELECT copy.id FROM commits AS original JOIN commits AS copy USING (project, patch_id)
             WHERE project = ? AND original.id = ?
@@ -85,8 +83,7 @@ class ProjectLog:
             db.executemany("INSERT INTO judged VALUES (?, ?)", [(self._project, each) for each in record_ids])
 
     def _column(self, query: str, *parameters: object) -> list[str]:
-        with self._usage.transaction() as db:
-            return [value for (value,) in db.execute(query, (self._project, *parameters))]
+        return [value for (value,) in self._usage.rows(query, self._project, *parameters)]
 
 
 def matches_since(usage: UsageLog, since: datetime) -> list[CommitMatch]:
@@ -98,18 +95,16 @@ def matches_of(usage: UsageLog, record_id: str, limit: int | None) -> list[Commi
 
 
 def _matches(usage: UsageLog, condition: str, value: object, limit: int | None) -> list[CommitMatch]:
-    """The newest ones, oldest first."""
+    """Return the latest `limit` matches that meet the condition, oldest first."""
     query = f"""
         SELECT record_id, violates, project, row FROM verdicts JOIN commits USING (row)
         WHERE {condition} ORDER BY at DESC, row DESC LIMIT ?
     """
-    with usage.transaction() as db:
-        found = db.execute(query, (value, limit or -1)).fetchall()
-        rows = db.execute(
-            f"SELECT row, {_COLUMNS} FROM commits WHERE row IN (SELECT value FROM json_each(?))",
-            (json.dumps([each[-1] for each in found]),),
-        )
-        commits = {row: _observed(values) for row, *values in rows}
+    found = usage.rows(query, value, limit or -1)
+    columns = ", ".join(ObservedCommit._fields)
+    query = f"SELECT row, {columns} FROM commits WHERE row IN (SELECT value FROM json_each(?))"
+    rows = usage.rows(query, json.dumps([each[-1] for each in found]))
+    commits = {row: _observed(values) for row, *values in rows}
     return [
         CommitMatch(record_id, bool(violates), Path(project), commits[row])
         for record_id, violates, project, row in reversed(found)

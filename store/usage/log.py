@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ulid import ULID
 
@@ -19,11 +19,11 @@ from store.errors import UnavailableError
 log = logging.getLogger(__name__)
 
 PACK, RECALL, GET = "pack", "recall", "get"
-_PATIENCE_SECONDS = 10.0
-# A read waits this long to be logged; after that its note is kept in memory for the next chance.
-_NOTE_PATIENCE_SECONDS = 0.1
-_LAST_CHANCE_SECONDS = 0.5
-_MOST_NOTES_KEPT = 10_000
+_TIMEOUT_SECONDS = 10.0
+# A read waits this long to be logged; after that its entry is kept in memory and written later.
+_READ_TIMEOUT_SECONDS = 0.1
+_CLOSE_TIMEOUT_SECONDS = 0.5
+_MOST_UNWRITTEN = 10_000
 _SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -68,18 +68,17 @@ class UsageLog:
         self.path = folder / "usage.sqlite"
         self._lock = threading.RLock()
         self._db: sqlite3.Connection | None = None
-        self._notes: deque[Callable[[sqlite3.Connection], object]] = deque(maxlen=_MOST_NOTES_KEPT)
+        self._unwritten: deque[Callable[[sqlite3.Connection], object]] = deque(maxlen=_MOST_UNWRITTEN)
 
     def start_session(self, agent: str, project: Path, now: datetime) -> str:
         session = str(ULID.from_datetime(now))
         row = (session, agent, str(project), now.timestamp(), now.timestamp())
-        self._note(lambda db: db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, NULL)", row))
+        self._add(lambda db: db.execute("INSERT INTO sessions VALUES (?, ?, ?, ?, ?, NULL)", row))
         return session
 
     def end_session(self, session: str, now: datetime) -> None:
-        self._note(
-            lambda db: db.execute("UPDATE sessions SET ended = ? WHERE id = ?", (now.timestamp(), session))
-        )
+        row = (now.timestamp(), session)
+        self._add(lambda db: db.execute("UPDATE sessions SET ended = ? WHERE id = ?", row))
 
     def served(
         self, session: str, via: str, items: Sequence[Served], request: Mapping[str, object], now: datetime
@@ -95,7 +94,7 @@ class UsageLog:
             )
             db.execute("UPDATE sessions SET last_event = ? WHERE id = ?", (now.timestamp(), session))
 
-        self._note(insert)
+        self._add(insert)
 
     def forget_requests(self) -> None:
         """Erase what agents asked, since any query may have quoted a text that is being purged."""
@@ -106,9 +105,9 @@ class UsageLog:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        self._write_notes(_NOTE_PATIENCE_SECONDS)
+        self._flush(_READ_TIMEOUT_SECONDS)
         try:
-            with self._lock, self._connection(_PATIENCE_SECONDS) as db:
+            with self._lock, self._connection(_TIMEOUT_SECONDS) as db:
                 yield db
         except (sqlite3.Error, OSError) as error:
             self._disconnect()
@@ -117,9 +116,13 @@ class UsageLog:
                 "Check its free space and permissions. If it is damaged, delete it; no record is lost.",
             ) from error
 
+    def rows(self, query: str, *parameters: object) -> list[Any]:
+        with self.transaction() as db:
+            return db.execute(query, parameters).fetchall()
+
     def close(self) -> None:
-        self._write_notes(_LAST_CHANCE_SECONDS)
-        if self._notes:
+        self._flush(_CLOSE_TIMEOUT_SECONDS)
+        if self._unwritten:
             log.warning("Another process holds the usage log at %s, so some reads are not in it.", self.path)
         self._disconnect()
 
@@ -129,42 +132,42 @@ class UsageLog:
                 self._db.close()
             self._db = None
 
-    def _note(self, write: Callable[[sqlite3.Connection], object]) -> None:
-        self._notes.append(write)
-        self._write_notes(_NOTE_PATIENCE_SECONDS)
+    def _add(self, write: Callable[[sqlite3.Connection], object]) -> None:
+        self._unwritten.append(write)
+        self._flush(_READ_TIMEOUT_SECONDS)
 
-    def _write_notes(self, patience: float) -> None:
-        if not self._notes or not self._lock.acquire(timeout=patience):
+    def _flush(self, timeout: float) -> None:
+        if not self._unwritten or not self._lock.acquire(timeout=timeout):
             return
         try:
-            while self._notes:
-                with self._connection(patience) as db:
+            while self._unwritten:
+                with self._connection(timeout) as db:
                     db.execute("BEGIN IMMEDIATE")
-                    self._notes.popleft()(db)
+                    self._unwritten.popleft()(db)
         except (sqlite3.Error, OSError) as error:
             if getattr(error, "sqlite_errorcode", 0) & 0xFF != sqlite3.SQLITE_BUSY:
                 log.warning("Cannot use the usage log at %s: %s.", self.path, error)
-                self._notes.clear()
+                self._unwritten.clear()
                 self._disconnect()
         finally:
             self._lock.release()
 
-    def _connection(self, patience: float) -> sqlite3.Connection:
+    def _connection(self, timeout: float) -> sqlite3.Connection:
         if self._db is None:
             self.path.parent.mkdir(exist_ok=True)
-            db = sqlite3.connect(self.path, timeout=patience, check_same_thread=False)
+            db = sqlite3.connect(self.path, timeout=timeout, check_same_thread=False)
             try:
                 db.executescript(_SCHEMA)
             except sqlite3.Error:
                 db.close()
                 raise
             self._db = db
-        self._db.execute(f"PRAGMA busy_timeout = {int(patience * 1000)}")
+        self._db.execute(f"PRAGMA busy_timeout = {int(timeout * 1000)}")
         return self._db
 
 
 def _without_secrets(request: Mapping[str, object]) -> str:
-    """Text by text, so that a private span that is never closed takes no other field with it."""
+    """Return the request as JSON. Each text is redacted alone, so an unclosed <private> hides no other."""
 
     def cleaned(value: object) -> object:
         if isinstance(value, list | tuple):

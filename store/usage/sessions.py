@@ -14,7 +14,7 @@ _SERVED = "served JOIN servings ON servings.id = serving"
 
 
 class UsageSession(NamedTuple):
-    """One that crashed, or still runs, ends with its last event."""
+    """For a session that crashed or still runs, `ended` is the time of its last event."""
 
     id: str
     project: Path
@@ -43,16 +43,15 @@ class Access(NamedTuple):
     last: float = 0
 
 
-def sessions_until(usage: UsageLog, since: datetime) -> list[UsageSession]:
-    """Those that lasted until `since` or longer."""
-    recent = "coalesce(ended, last_event) >= ?"
+def sessions_since(usage: UsageLog, since: datetime) -> list[UsageSession]:
+    """Return the sessions that lasted until `since` or longer."""
+    recent = "WHERE coalesce(ended, last_event) >= ?"
+    query = f"SELECT id, project, started, coalesce(ended, last_event) FROM sessions {recent}"
+    rows = usage.rows(query, since.timestamp())
     served: dict[tuple[str, bool], set[str]] = defaultdict(set)
-    with usage.transaction() as db:
-        query = f"SELECT id, project, started, coalesce(ended, last_event) FROM sessions WHERE {recent}"
-        rows = db.execute(query, (since.timestamp(),)).fetchall()
-        query = f"SELECT session, via, record_id FROM {_SERVED} JOIN sessions ON sessions.id = session"
-        for session, via, record_id in db.execute(f"{query} WHERE {recent}", (since.timestamp(),)):
-            served[session, via == PACK].add(record_id)
+    query = f"SELECT session, via, record_id FROM {_SERVED} JOIN sessions ON sessions.id = session {recent}"
+    for session, via, record_id in usage.rows(query, since.timestamp()):
+        served[session, via == PACK].add(record_id)
     return [
         UsageSession(
             session,
@@ -67,54 +66,44 @@ def sessions_until(usage: UsageLog, since: datetime) -> list[UsageSession]:
 
 
 def servings_of(usage: UsageLog, record_id: str, limit: int | None) -> list[Serving]:
-    """The newest ones, oldest first."""
+    """Return the latest `limit` servings of a record, oldest first."""
     query = f"""
         SELECT at, via, session, agent, rank, form FROM {_SERVED} JOIN sessions ON sessions.id = session
         WHERE record_id = ? ORDER BY serving DESC LIMIT ?
     """
-    with usage.transaction() as db:
-        rows = db.execute(query, (record_id, limit or -1)).fetchall()
-    return [Serving(_moment(at), *rest) for at, *rest in reversed(rows)]
+    return [Serving(_moment(at), *rest) for at, *rest in reversed(usage.rows(query, record_id, limit or -1))]
 
 
 def last_served(usage: UsageLog) -> dict[str, LastServed]:
     query = f"SELECT record_id, max(at), max(via = ?) FROM {_SERVED} GROUP BY record_id"
-    with usage.transaction() as db:
-        return {
-            each: LastServed(_moment(at), bool(packed)) for each, at, packed in db.execute(query, (PACK,))
-        }
+    return {each: LastServed(_moment(at), bool(packed)) for each, at, packed in usage.rows(query, PACK)}
 
 
 def first_pack(usage: UsageLog) -> datetime | None:
-    with usage.transaction() as db:
-        (at,) = db.execute("SELECT min(at) FROM servings WHERE via = ?", (PACK,)).fetchone()
+    [(at,)] = usage.rows("SELECT min(at) FROM servings WHERE via = ?", PACK)
     return None if at is None else _moment(at)
 
 
 def accesses(usage: UsageLog, ids: Collection[str]) -> dict[str, Access]:
-    """How often, and when last, a search found each record. A log that cannot be read fails no search."""
+    """Return how often, and when last, a search found each record; nothing if the log cannot be read."""
     query = f"""
         SELECT record_id, count(*), max(at) FROM {_SERVED}
         WHERE record_id IN (SELECT value FROM json_each(?)) AND via = ? GROUP BY record_id
     """
     try:
-        with usage.transaction() as db:
-            rows = db.execute(query, (json.dumps(list(ids)), RECALL)).fetchall()
+        rows = usage.rows(query, json.dumps(list(ids)), RECALL)
     except UnavailableError:
         return {}
     return {record_id: Access(times, last) for record_id, times, last in rows}
 
 
 def start_of(usage: UsageLog, session: str) -> datetime | None:
-    with usage.transaction() as db:
-        row = db.execute("SELECT started FROM sessions WHERE id = ?", (session,)).fetchone()
-    return _moment(row[0]) if row else None
+    rows = usage.rows("SELECT started FROM sessions WHERE id = ?", session)
+    return _moment(rows[0][0]) if rows else None
 
 
 def searches_in(usage: UsageLog, session: str) -> int:
-    query = "SELECT count(*) FROM servings WHERE session = ? AND via = ?"
-    with usage.transaction() as db:
-        return int(db.execute(query, (session, RECALL)).fetchone()[0])
+    return len(usage.rows("SELECT id FROM servings WHERE session = ? AND via = ?", session, RECALL))
 
 
 def _moment(seconds: float) -> datetime:

@@ -1,7 +1,6 @@
-"""The server's tools, one module a group."""
+"""The server's tools, with one module for each group."""
 
-from fava_tui.server.tools import federation, memory, operations, reading, writing
+from fava_tui.server.tools import federation, memory_reading, memory_writing, operations, reading, writing
 
-TOOLS = {
-    tool.name: tool for group in (reading, writing, operations, federation, memory) for tool in group.TOOLS
-}
+_GROUPS = (reading, writing, operations, federation, memory_reading, memory_writing)
+TOOLS = {tool.name: tool for group in _GROUPS for tool in group.TOOLS}

@@ -1,12 +1,17 @@
 """Tools for a store that several machines share."""
 
-from fava_tui.server.toolkit import Call, Effect, Result, Tool
+from fava_tui.server.toolkit import Call, Effect, Result, tool
 from fava_tui.server.tools.common import TRAIL
 from store import UnavailableError
 from store.base.text import counted
 from store.federation.conflicts import Conflict
 
 
+@tool(
+    "Bring in what was approved on other machines, for all trails.",
+    Effect.ADDS,
+    required={"trail_name": TRAIL},
+)
 def sync(call: Call) -> Result:
     try:
         synced = call.store.sync.sync(call.caller)
@@ -22,6 +27,12 @@ def sync(call: Call) -> Result:
     }
 
 
+@tool(
+    "List what machines disagree on, in all trails. A person resolves it in fava-tui.",
+    Effect.READS,
+    operators_only=True,
+    required={"trail_name": TRAIL},
+)
 def conflicts(call: Call) -> Result:
     found = call.store.conflicts.open()
     message = f"{counted(len(found), 'open conflict')}."
@@ -31,6 +42,9 @@ def conflicts(call: Call) -> Result:
         "count": len(found),
         "conflicts": list(map(_listed, found)),
     }
+
+
+TOOLS = (sync, conflicts)
 
 
 def _listed(conflict: Conflict) -> Result:
@@ -43,22 +57,3 @@ def _listed(conflict: Conflict) -> Result:
         "side_a": first.text,
         "side_b": last.text,
     }
-
-
-TOOLS = (
-    Tool(
-        name="sync",
-        description="Bring in what was approved on other machines, for all trails.",
-        run=sync,
-        effect=Effect.ADDS,
-        required={"trail_name": TRAIL},
-    ),
-    Tool(
-        name="conflicts",
-        description="List what machines disagree on, in all trails. A person resolves it in fava-tui.",
-        run=conflicts,
-        effect=Effect.READS,
-        operators_only=True,
-        required={"trail_name": TRAIL},
-    ),
-)

@@ -1,4 +1,4 @@
-"""What the memory tools share: who is calling, and how a record is put to them."""
+"""What the memory tools share: who is calling, and how a record is shown to the caller."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,19 +6,18 @@ from datetime import datetime
 from functools import partial
 
 from fava_tui.server import schema
-from fava_tui.server.toolkit import Call, Result, Tool
+from fava_tui.server.toolkit import Call, Result, tool
 from store import Record
 from store.base.actors import Caller
 from store.serving import labels
 
 TEXT = "text"
-TEXTS = schema.list_of(schema.text())
 IN_TRAIL = {"trail_name": schema.text("Default: this project's.")}
-memory_tool = partial(Tool, family="memory", prose=TEXT)
+memory_tool = partial(tool, family="memory", prose=TEXT)
 
 
 def agent(call: Call) -> Caller:
-    """The caller without an operator's powers, so that these tools reach nobody else's pending text."""
+    """Return the caller without an operator's powers, so that it sees nobody else's pending text."""
     return replace(call.caller, operator=False)
 
 
@@ -37,9 +36,14 @@ def facts(record: Record, now: datetime) -> Result:
 
 
 def write_result(call: Call, record: Record, outcome: str, message: str) -> Result:
-    """The answer of a tool that writes."""
+    """Return the result of a tool that wrote this record."""
     text = f"{message}\n{labels.indented(record.title)}"
     return {TEXT: text, "outcome": outcome, **facts(record, call.store.memory.now)}
+
+
+def search_result(opening: str, found: Sequence[Record], now: datetime) -> Result:
+    text = "\n".join((opening, *hits(found, now)))
+    return {TEXT: text, "count": len(found), "items": [facts(record, now) for record in found]}
 
 
 def heading(record: Record, now: datetime) -> str:

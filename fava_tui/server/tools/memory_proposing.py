@@ -6,6 +6,7 @@ from typing import Any
 
 from fava_tui.server import results
 from fava_tui.server.toolkit import Call, Result
+from fava_tui.server.tools.common import binding_from
 from fava_tui.server.tools.memory_common import agent, write_result
 from store import Details, Record, State
 from store.base.text import one_line
@@ -16,7 +17,14 @@ from store.serving import labels
 
 
 def propose(call: Call, kind: Kind) -> Result:
-    store, details = call.store, _details(call, kind)
+    store = call.store
+    details = Details(
+        source_type=SourceType.DECISION,
+        confidence=1,
+        tags=call.get("tags", ()),
+        evidence=call.get("evidence", ()),
+        binding=binding_from(call, Binding(kind=kind)),
+    )
     trail = store.memory.trail(call.get("trail_name"), call.caller.project)
     record, before, _, obstacle = store.proposals.save_and_propose(
         agent(call), trail, call["content"], details
@@ -32,22 +40,6 @@ def propose(call: Call, kind: Kind) -> Result:
     sentences += _from_hooks(on_save, on_propose)
     result = write_result(call, record, "saved" if is_new else "duplicate", " ".join(sentences))
     return result | results.feedback(on_save) | ({"propose_feedback": on_propose} if on_propose else {})
-
-
-def _details(call: Call, kind: Kind) -> Details:
-    return Details(
-        source_type=SourceType.DECISION,
-        confidence=1,
-        tags=call.get("tags", ()),
-        evidence=call.get("evidence", ()),
-        binding=Binding(
-            kind=kind,
-            files=tuple(call.get("file_paths", ())),
-            topic_key=call.get("topic_key"),
-            expires_at=intake.expiry(call.get("expires_at")),
-            forbid=tuple(call.get("forbid", ())),
-        ),
-    )
 
 
 def _already_there(record: Record, asked: Binding) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from fava_tui.server import schema
 from fava_tui.server.toolkit import Call, Effect, Result
 from fava_tui.server.tools import memory_common as common
-from fava_tui.server.tools.memory_common import IN_TRAIL, TEXT, TEXTS, agent, memory_tool, trail_to_read
+from fava_tui.server.tools.memory_common import IN_TRAIL, TEXT, agent, memory_tool, trail_to_read
 from store import State
 from store.base.text import counted, one_line
 from store.serving import labels
@@ -11,10 +11,22 @@ from store.serving.finding import DEFAULT_LIMIT, LARGEST_LIMIT
 from store.serving.pack import DEFAULT_BUDGET
 
 _MOST_IDS = 10
-_PATHS = schema.list_of(schema.text(), "From the project's root. End a folder with /.")
+_PATHS = schema.texts("From the project's root. End a folder with /.")
 _LIMIT = schema.integer(f"At most {LARGEST_LIMIT}.", default=DEFAULT_LIMIT)
 
 
+@memory_tool(
+    "Call before you edit code. Returns the approved decisions and conventions that bind these files "
+    "or this task, best first, within a token budget. Give file_paths, task or both.",
+    Effect.READS,
+    optional={
+        "file_paths": _PATHS,
+        "task": schema.text(),
+        "budget_tokens": schema.integer("500 to 100000.", default=DEFAULT_BUDGET),
+        "include_notes": schema.flag(default=True),
+        **IN_TRAIL,
+    },
+)
 def memory_pack(call: Call) -> Result:
     pack = call.store.memory.pack(
         agent(call),
@@ -36,31 +48,30 @@ def memory_pack(call: Call) -> Result:
     }
 
 
+@memory_tool(
+    "Search this project's approved records, and your notes and proposals. A question works.",
+    Effect.READS,
+    required={"query": schema.text()},
+    optional={"limit": _LIMIT, "type": schema.text("decision, convention or note."), **IN_TRAIL},
+)
 def memory_recall(call: Call) -> Result:
     memory = call.store.memory
-    found = memory.recall(
-        agent(call),
-        trail_to_read(call),
-        call["query"],
-        call.get("limit", DEFAULT_LIMIT),
-        of_type=call.get("type"),
-    )
+    trail, limit = trail_to_read(call), call.get("limit", DEFAULT_LIMIT)
+    found = memory.recall(agent(call), trail, call["query"], limit, of_type=call.get("type"))
     opening = f"Found {len(found)}. memory_get reads one in full." if found else "Found 0. Try other words."
-    return {
-        TEXT: "\n".join((opening, *common.hits(found, memory.now))),
-        "count": len(found),
-        "items": [common.facts(record, memory.now) for record in found],
-    }
+    return common.search_result(opening, found, memory.now)
 
 
+@memory_tool(
+    "List, one line each, the records and notes about these files.",
+    Effect.READS,
+    required={"file_paths": schema.texts()},
+    optional={"limit": _LIMIT, **IN_TRAIL},
+)
 def memory_context(call: Call) -> Result:
     memory = call.store.memory
-    found = memory.context(
-        agent(call),
-        trail_to_read(call),
-        call["file_paths"],
-        call.get("limit", DEFAULT_LIMIT),
-    )
+    trail, limit = trail_to_read(call), call.get("limit", DEFAULT_LIMIT)
+    found = memory.context(agent(call), trail, call["file_paths"], limit)
     waiting = f"-- {counted(len(found.proposal_ids), 'proposal')} of yours, not binding"
     lines = (
         labels.listed("Context for", found.paths, _MOST_IDS),
@@ -85,6 +96,7 @@ def memory_context(call: Call) -> Result:
     }
 
 
+@memory_tool("Read one record or note in full.", Effect.READS, required={"id": schema.text()})
 def memory_get(call: Call) -> Result:
     record, now = call.store.memory.get(agent(call), call["id"]), call.store.memory.now
     lines = [common.heading(record, now), labels.full_text(record)]
@@ -105,44 +117,4 @@ def memory_get(call: Call) -> Result:
     }
 
 
-TOOLS = (
-    memory_tool(
-        name="memory_pack",
-        description=(
-            "Call before you edit code. Returns the approved decisions and conventions that bind these files "
-            "or this task, best first, within a token budget. Give file_paths, task or both."
-        ),
-        run=memory_pack,
-        effect=Effect.READS,
-        optional={
-            "file_paths": _PATHS,
-            "task": schema.text(),
-            "budget_tokens": schema.integer("500 to 100000.", default=DEFAULT_BUDGET),
-            "include_notes": schema.flag(default=True),
-            **IN_TRAIL,
-        },
-    ),
-    memory_tool(
-        name="memory_recall",
-        description="Search this project's approved records, and your notes and proposals. A question works.",
-        run=memory_recall,
-        effect=Effect.READS,
-        required={"query": schema.text()},
-        optional={"limit": _LIMIT, "type": schema.text("decision, convention or note."), **IN_TRAIL},
-    ),
-    memory_tool(
-        name="memory_context",
-        description="List, one line each, the records and notes about these files.",
-        run=memory_context,
-        effect=Effect.READS,
-        required={"file_paths": TEXTS},
-        optional={"limit": _LIMIT, **IN_TRAIL},
-    ),
-    memory_tool(
-        name="memory_get",
-        description="Read one record or note in full.",
-        run=memory_get,
-        effect=Effect.READS,
-        required={"id": schema.text()},
-    ),
-)
+TOOLS = (memory_pack, memory_recall, memory_context, memory_get)

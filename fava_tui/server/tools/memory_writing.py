@@ -3,7 +3,7 @@
 from fava_tui.server import schema
 from fava_tui.server.toolkit import Call, Effect, Result
 from fava_tui.server.tools import memory_common as common
-from fava_tui.server.tools.memory_common import IN_TRAIL, TEXT, TEXTS, agent, memory_tool, write_result
+from fava_tui.server.tools.memory_common import IN_TRAIL, agent, memory_tool, write_result
 from fava_tui.server.tools.memory_proposing import propose
 from store import Actor, InvalidInputError, State
 from store.serving import labels
@@ -12,6 +12,22 @@ from store.writing.notes import NoteFields
 _ONLY_FOR_DECISIONS = ("evidence", "expires_at", "forbid")
 
 
+@memory_tool(
+    "Save a note (unreviewed, kept at once), or propose a decision or convention, which binds only "
+    "once approved. No secrets.",
+    Effect.ADDS,
+    required={"content": schema.text()},
+    optional={
+        "type": schema.text("note (default), decision or convention."),
+        "tags": schema.texts(),
+        "file_paths": schema.texts("Globs such as src/db/**; for a note, exact paths."),
+        "topic_key": schema.text("Replaces the earlier one with this key."),
+        "evidence": schema.texts("commit:SHA, pr:N, test:NAME, file:PATH or url:URL."),
+        "expires_at": schema.text("ISO date."),
+        "forbid": schema.texts("Texts that no commit may add to those files."),
+        **IN_TRAIL,
+    },
+)
 def memory_save(call: Call) -> Result:
     if kind := labels.kind_named(call.get("type")):
         return propose(call, kind)
@@ -22,10 +38,18 @@ def memory_save(call: Call) -> Result:
     return _save_note(call, call.get("tags"))
 
 
-def memory_prompt(call: Call) -> Result:
-    return _save_note(call, ["prompt"])
-
-
+@memory_tool(
+    "Change one of your notes. Lists are replaced.",
+    Effect.OVERWRITES,
+    required={"id": schema.text()},
+    optional={
+        "content": schema.text(),
+        "type": schema.text(),
+        "tags": schema.texts(),
+        "file_paths": schema.texts(),
+        "confidence": schema.fraction(),
+    },
+)
 def memory_update(call: Call) -> Result:
     if kind := labels.kind_named(call.get("type")):
         raise InvalidInputError(
@@ -43,6 +67,12 @@ def memory_update(call: Call) -> Result:
     return write_result(call, note, "updated", f"Updated note {note.id}.")
 
 
+@memory_tool(
+    "By id, delete your note or proposal, or ask an operator to withdraw a decision. "
+    "By query, list candidates.",
+    Effect.OVERWRITES,
+    optional={"id": schema.text(), "query": schema.text(), "reason": schema.text(), **IN_TRAIL},
+)
 def memory_forget(call: Call) -> Result:
     memory = call.store.memory
     if not call.get("id"):
@@ -63,18 +93,27 @@ def memory_forget(call: Call) -> Result:
     return write_result(call, record, "requested", message)
 
 
+@memory_tool(
+    "Keep the user's request as a note tagged prompt.",
+    Effect.ADDS,
+    required={"content": schema.text()},
+    optional={"file_paths": schema.texts(), **IN_TRAIL},
+)
+def memory_prompt(call: Call) -> Result:
+    return _save_note(call, ["prompt"])
+
+
+TOOLS = (memory_save, memory_update, memory_forget, memory_prompt)
+
+
 def _candidates(call: Call) -> Result:
     if not call.get("query"):
         raise InvalidInputError("Neither id nor query was given.", "Give the id, or a query to look for it.")
     memory = call.store.memory
     found = memory.recall(agent(call), common.trail_to_read(call), call["query"], 5)
     next_step = "Call again with the id that you mean." if found else "Nothing matches."
-    return {
-        TEXT: "\n".join((f"Nothing was deleted. {next_step}", *common.hits(found, memory.now))),
-        "outcome": "candidates",
-        "count": len(found),
-        "items": [common.facts(record, memory.now) for record in found],
-    }
+    result = common.search_result(f"Nothing was deleted. {next_step}", found, memory.now)
+    return result | {"outcome": "candidates"}
 
 
 def _save_note(call: Call, tags: list[str] | None) -> Result:
@@ -89,59 +128,3 @@ def _save_note(call: Call, tags: list[str] | None) -> Result:
     outcome = "saved" if is_new else "updated"
     message = f"{outcome.capitalize()} note {note.id} in {note.trail}. It is unreviewed and binds nobody."
     return write_result(call, note, outcome, message)
-
-
-TOOLS = (
-    memory_tool(
-        name="memory_save",
-        description=(
-            "Save a note (unreviewed, kept at once), or propose a decision or convention, which binds only "
-            "once approved. No secrets."
-        ),
-        run=memory_save,
-        effect=Effect.ADDS,
-        required={"content": schema.text()},
-        optional={
-            "type": schema.text("note (default), decision or convention."),
-            "tags": TEXTS,
-            "file_paths": schema.list_of(schema.text(), "Globs such as src/db/**; for a note, exact paths."),
-            "topic_key": schema.text("Replaces the earlier one with this key."),
-            "evidence": schema.list_of(schema.text(), "commit:SHA, pr:N, test:NAME, file:PATH or url:URL."),
-            "expires_at": schema.text("ISO date."),
-            "forbid": schema.list_of(schema.text(), "Texts that no commit may add to those files."),
-            **IN_TRAIL,
-        },
-    ),
-    memory_tool(
-        name="memory_update",
-        description="Change one of your notes. Lists are replaced.",
-        run=memory_update,
-        effect=Effect.OVERWRITES,
-        required={"id": schema.text()},
-        optional={
-            "content": schema.text(),
-            "type": schema.text(),
-            "tags": TEXTS,
-            "file_paths": TEXTS,
-            "confidence": schema.fraction(),
-        },
-    ),
-    memory_tool(
-        name="memory_forget",
-        description=(
-            "By id, delete your note or proposal, or ask an operator to withdraw a decision. "
-            "By query, list candidates."
-        ),
-        run=memory_forget,
-        effect=Effect.OVERWRITES,
-        optional={"id": schema.text(), "query": schema.text(), "reason": schema.text(), **IN_TRAIL},
-    ),
-    memory_tool(
-        name="memory_prompt",
-        description="Keep the user's request as a note tagged prompt.",
-        run=memory_prompt,
-        effect=Effect.ADDS,
-        required={"content": schema.text()},
-        optional={"file_paths": TEXTS, **IN_TRAIL},
-    ),
-)

@@ -1,10 +1,9 @@
 """Operators' tools over history: see what a commit did, and take it back."""
 
 from fava_tui.server import results, schema
-from fava_tui.server.toolkit import Call, Effect, Result, Tool
+from fava_tui.server.toolkit import Call, Effect, Result, tool
 from fava_tui.server.tools.common import TRAIL
 from store import InvalidInputError
-from store.audit.history import Difference
 from store.base.text import counted
 from store.records.operation import Operation
 
@@ -12,35 +11,54 @@ _MOST_RECORDS_IN_A_DIFF = 50
 _REVISION = schema.text("A commit id. By default, the trail's latest operation.")
 
 
+@tool(
+    "Show what one operation changed.",
+    Effect.READS,
+    operators_only=True,
+    required={"trail_name": TRAIL},
+    optional={"revision": _REVISION},
+)
 def diff(call: Call) -> Result:
     history = call.store.history
-    revision = call.get("revision")
-    operation = (
-        history.operation(revision)
-        if revision
-        else history.last_in_trail(call["trail_name"], undone_too=True)
-    )
-    versions = [
-        version for change in operation.changes for version in (change.before, change.after) if version
-    ]
+    if revision := call.get("revision"):
+        operation = history.operation(revision)
+    else:
+        operation = history.last_in_trail(call["trail_name"], undone_too=True)
+    paths = [each.path for change in operation.changes for each in (change.before, change.after) if each]
+    differences = history.differences(operation.changes[:_MOST_RECORDS_IN_A_DIFF])
     return {
         **_listed(operation),
         "summary": f"{operation.subject} ({counted(len(operation.changes), 'record')} changed)",
-        "files_changed": list(dict.fromkeys(version.path for version in versions)),
+        "files_changed": list(dict.fromkeys(paths)),
         "changes": [
-            _change(each) for each in history.differences(operation.changes[:_MOST_RECORDS_IN_A_DIFF])
+            {"thought_id": each.change.record_id, "action": each.change.action.value, "diff": each.unified}
+            for each in differences
         ],
     }
 
 
+@tool(
+    "Undo one operation with a new commit. Refused if later work depends on it. History is kept.",
+    Effect.OVERWRITES,
+    operators_only=True,
+    required={"trail_name": TRAIL},
+    optional={"revision": _REVISION},
+)
 def forget(call: Call) -> Result:
     history = call.store.history
-    operation = history.undo(
-        call.caller, call.get("revision") or history.last_in_trail(call["trail_name"]).commit
-    )
+    revision = call.get("revision") or history.last_in_trail(call["trail_name"]).commit
+    operation = history.undo(call.caller, revision)
     return {"message": f"Undid {operation.short_commit} ({operation.subject}) with a new commit."}
 
 
+@tool(
+    "Restore the records of ALL trails to their state just after an operation, with a new commit. "
+    "Without op_id it changes nothing and lists the recent operations.",
+    Effect.OVERWRITES,
+    operators_only=True,
+    required={"trail_name": TRAIL},
+    optional={"op_id": schema.text()},
+)
 def rollback(call: Call) -> Result:
     if not call.get("op_id"):
         missing = InvalidInputError(
@@ -51,6 +69,9 @@ def rollback(call: Call) -> Result:
     return {"message": f"All records are as they were after {operation.short_commit}. A new commit says so."}
 
 
+TOOLS = (diff, forget, rollback)
+
+
 def _listed(operation: Operation) -> Result:
     return {
         "op_id": operation.commit,
@@ -58,44 +79,3 @@ def _listed(operation: Operation) -> Result:
         "timestamp": operation.at.isoformat(),
         "actor": operation.actor,
     }
-
-
-def _change(difference: Difference) -> Result:
-    change = difference.change
-    return {"thought_id": change.record_id, "action": change.action.value, "diff": difference.unified}
-
-
-TOOLS = (
-    Tool(
-        name="diff",
-        description="Show what one operation changed.",
-        run=diff,
-        operators_only=True,
-        effect=Effect.READS,
-        required={"trail_name": TRAIL},
-        optional={"revision": _REVISION},
-    ),
-    Tool(
-        name="forget",
-        description=(
-            "Undo one operation with a new commit. Refused if later work depends on it. History is kept."
-        ),
-        run=forget,
-        operators_only=True,
-        effect=Effect.OVERWRITES,
-        required={"trail_name": TRAIL},
-        optional={"revision": _REVISION},
-    ),
-    Tool(
-        name="rollback",
-        description=(
-            "Restore the records of ALL trails to their state just after an operation, with a new commit. "
-            "Without op_id it changes nothing and lists the recent operations."
-        ),
-        run=rollback,
-        operators_only=True,
-        effect=Effect.OVERWRITES,
-        required={"trail_name": TRAIL},
-        optional={"op_id": schema.text()},
-    ),
-)

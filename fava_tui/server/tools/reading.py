@@ -4,7 +4,7 @@ from dataclasses import replace
 from importlib import resources
 
 from fava_tui.server import results, schema
-from fava_tui.server.toolkit import Call, Effect, Result, Tool
+from fava_tui.server.toolkit import Call, Effect, Result, tool
 from fava_tui.server.tools.common import LABELS, THOUGHT_ID, TRAIL
 from store import InvalidInputError, Query, Record
 from store.records.record import RECORD_STATUSES, Status
@@ -25,6 +25,23 @@ _VIEW = {
 }
 
 
+@tool(
+    "Search the team's approved memory, best match first. Call it before you start work and before "
+    "you save. Use one to three keywords, which must all occur, or a question with match ranked.",
+    Effect.READS,
+    required={"trail_name": TRAIL},
+    optional={
+        "query": schema.text("Leave out to list everything."),
+        "match": schema.one_of(("all", "ranked"), default="all"),
+        "trail_names": schema.texts("More trails or globs: acme/** for a subtree, ** for all."),
+        "namespace": schema.text("decisions, observations or preferences."),
+        "scope": schema.mapping("Metadata that must match.", **LABELS),
+        "include_relationships": schema.flag("Add the records that the matches link to."),
+        "limit": schema.integer(default=20),
+        "cursor": schema.text("From the previous page."),
+        **_VIEW,
+    },
+)
 def recall(call: Call) -> Result:
     labels = call.get("scope", {})
     query = replace(
@@ -67,6 +84,12 @@ def recall(call: Call) -> Result:
     return result
 
 
+@tool(
+    "Read one record in full. With mode authoring, read your own draft and why it was rejected.",
+    Effect.READS,
+    required={"thought_id": THOUGHT_ID, "trail_name": TRAIL},
+    optional=_VIEW,
+)
 def get_thought(call: Call) -> Result:
     record = call.store.get(call.caller, call["thought_id"], _view(call))
     result: Result = {"thought": {**results.located(record), "content": record.content}}
@@ -75,6 +98,11 @@ def get_thought(call: Call) -> Result:
     return result
 
 
+@tool(
+    "List the trails, to find where a topic's records live.",
+    Effect.READS,
+    optional={"prefix": schema.text("Only this trail and those below it."), "include_stats": schema.flag()},
+)
 def list_scopes(call: Call) -> Result:
     trails = call.store.trails(call.actor, call.get("prefix", ""))
     counted = call.get("include_stats", False)
@@ -82,8 +110,19 @@ def list_scopes(call: Call) -> Result:
     return {"count": len(scopes), "scopes": scopes}
 
 
+list_trails = replace(list_scopes, name="list_trails", description="The same as list_scopes.")
+
+
+@tool(
+    "How to use this memory well: what to save, how review works, and how to correct a record.",
+    Effect.READS,
+    prose="content",
+)
 def get_usage_guide(call: Call) -> Result:
     return {"content": resources.files("fava_tui.server").joinpath("guide.md").read_text(encoding="utf-8")}
+
+
+TOOLS = (recall, get_thought, list_scopes, list_trails, get_usage_guide)
 
 
 def _view(call: Call) -> Query:
@@ -112,58 +151,3 @@ def _with_content(records: list[Record]) -> list[Result]:
             results.located(record) | ({"content": record.content} if fits else {"content_omitted": True})
         )
     return thoughts
-
-
-_LIST_SCOPES = Tool(
-    name="list_scopes",
-    description="List the trails, to find where a topic's records live.",
-    run=list_scopes,
-    effect=Effect.READS,
-    optional={"prefix": schema.text("Only this trail and those below it."), "include_stats": schema.flag()},
-)
-TOOLS = (
-    Tool(
-        name="recall",
-        description=(
-            "Search the team's approved memory, best match first. Call it before you start work and before "
-            "you save. Use one to three keywords, which must all occur, or a question with match ranked."
-        ),
-        run=recall,
-        effect=Effect.READS,
-        required={"trail_name": TRAIL},
-        optional={
-            "query": schema.text("Leave out to list everything."),
-            "match": schema.one_of(("all", "ranked"), default="all"),
-            "trail_names": schema.list_of(
-                schema.text(), "More trails or globs: acme/** for a subtree, ** for all."
-            ),
-            "namespace": schema.text("decisions, observations or preferences."),
-            "scope": schema.mapping("Metadata that must match.", **LABELS),
-            "include_relationships": schema.flag("Add the records that the matches link to."),
-            "limit": schema.integer(default=20),
-            "cursor": schema.text("From the previous page."),
-            **_VIEW,
-        },
-    ),
-    Tool(
-        name="get_thought",
-        description=(
-            "Read one record in full. With mode authoring, read your own draft and why it was rejected."
-        ),
-        run=get_thought,
-        effect=Effect.READS,
-        required={"thought_id": THOUGHT_ID, "trail_name": TRAIL},
-        optional=_VIEW,
-    ),
-    _LIST_SCOPES,
-    replace(_LIST_SCOPES, name="list_trails", description="The same as list_scopes."),
-    Tool(
-        name="get_usage_guide",
-        description=(
-            "How to use this memory well: what to save, how review works, and how to correct a record."
-        ),
-        run=get_usage_guide,
-        effect=Effect.READS,
-        prose="content",
-    ),
-)

@@ -1,13 +1,12 @@
 """Tools that write drafts and offer them for review."""
 
-from dataclasses import replace
 from typing import Any
 
 from ulid import ULID
 
 from fava_tui.server import results, schema
-from fava_tui.server.toolkit import Call, Effect, Result, Tool
-from fava_tui.server.tools.common import AGENT_ID, LABELS, THOUGHT_ID, TRAIL
+from fava_tui.server.toolkit import Call, Effect, Result, tool
+from fava_tui.server.tools.common import AGENT_ID, LABELS, THOUGHT_ID, TRAIL, binding_from
 from store import Amendment, Binding, Details, Grounds, Record, State
 from store.records.binding import Kind
 from store.records.record import RelationshipType, SourceType
@@ -21,44 +20,60 @@ _SUCCESSOR = {
     "reason": schema.text("What changed, and how you know."),
     "trail_name": TRAIL,
 }
-_TEXTS = schema.list_of(schema.text())
 _SUCCESSOR_OPTIONS = {
     "confidence": schema.fraction(),
-    "file_paths": _TEXTS,
-    "evidence": _TEXTS,
+    "file_paths": schema.texts(),
+    "evidence": schema.texts(),
     "agent_id": AGENT_ID,
 }
 
 
+@tool(
+    "Save one lasting fact or decision as a private draft, then call propose_truth. Write it "
+    "to stand alone, with its reason or evidence. To correct an existing record, use supersede.",
+    Effect.ADDS,
+    required={"content": schema.text("Markdown. No secrets."), "trail_name": TRAIL},
+    optional={
+        "source_type": schema.one_of(SourceType, default="observation"),
+        "confidence": schema.fraction(default=0.5),
+        "metadata": _METADATA,
+        "parent_id": schema.text("Your rejected draft that this revises."),
+        "intent_ref": schema.text("The record that states the goal."),
+        "relationships": schema.list_of(
+            schema.mapping(
+                "", "type", "target_id", type=schema.one_of(RelationshipType), target_id=schema.text()
+            )
+        ),
+        "file_paths": schema.texts("Globs of the code that it governs."),
+        "evidence": schema.texts("commit:, pr:, test:, file: or url: references."),
+        "kind": schema.one_of(Kind),
+        "topic_key": schema.text(),
+        "expires_at": schema.text(),
+        "forbid": schema.texts(),
+        "namespace": schema.text("Leave out."),
+        "agent_id": AGENT_ID,
+    },
+)
 def save_thought(call: Call) -> Result:
     named = ("source_type", "confidence", "namespace", "parent_id", "intent_ref")
     given = {name: call[name] for name in named if call.get(name, "") != ""}
     links = [(each["type"], each["target_id"]) for each in call.get("relationships", ())]
-    return _save(
-        call,
-        Details(
-            **given,
-            **_metadata(call),
-            relationships=links,
-            binding=_binding(call, Binding()),
-            evidence=call.get("evidence", ()),
-        ),
+    details = Details(
+        **given,
+        **_metadata(call),
+        relationships=links,
+        binding=binding_from(call, Binding()),
+        evidence=call.get("evidence", ()),
     )
+    return _save(call, details)
 
 
-def learn_preference(call: Call) -> Result:
-    namespace = f"preferences/{call.get('preference_type', 'firm')}"
-    return _save(
-        call, Details(source_type=SourceType.USER_INPUT, confidence=1, namespace=namespace, **_metadata(call))
-    )
-
-
-def update_thought(call: Call) -> Result:
-    saved = call.store.update(call.caller, _target(call).id, call["content"])
-    message = f"Updated. {_next_step(saved.record)}"
-    return {"thought": results.summary(saved.record), "message": message, **results.feedback(saved.feedback)}
-
-
+@tool(
+    "Submit your draft for review. It is shared only once approved; do not wait for that.",
+    Effect.ADDS,
+    required={"thought_id": THOUGHT_ID, "trail_name": TRAIL},
+    optional={"approval": schema.one_of(("advisory", "human"), "human approves at once; operators only.")},
+)
 def propose_truth(call: Call) -> Result:
     grounds = Grounds() if call.get("approval") == "human" else None
     record, _, egress, obstacle = call.store.proposals.propose(call.caller, _target(call).id, approve=grounds)
@@ -83,16 +98,46 @@ def propose_truth(call: Call) -> Result:
     return result
 
 
+@tool(
+    "Replace the text of your own draft or proposal. Approved and rejected records are frozen.",
+    Effect.OVERWRITES,
+    required={"thought_id": THOUGHT_ID, "content": schema.text(), "trail_name": TRAIL},
+)
+def update_thought(call: Call) -> Result:
+    saved = call.store.update(call.caller, _target(call).id, call["content"])
+    message = f"Updated. {_next_step(saved.record)}"
+    return {"thought": results.summary(saved.record), "message": message, **results.feedback(saved.feedback)}
+
+
+@tool(
+    "Draft a replacement for a record that is wrong or out of date, then call propose_truth on "
+    "new_thought. The old record stays current until that is approved.",
+    Effect.ADDS,
+    required=_SUCCESSOR,
+    optional=_SUCCESSOR_OPTIONS,
+)
 def supersede(call: Call) -> Result:
     return _supersede(call, _target(call), None)[0]
 
 
+@tool(
+    "Like supersede, but the replacement goes in another trail, as when a rule applies more widely.",
+    Effect.ADDS,
+    required={**_SUCCESSOR, "target_trail_name": schema.text()},
+    optional=_SUCCESSOR_OPTIONS,
+)
 def change_scope(call: Call) -> Result:
     target = _target(call)
     result, successor = _supersede(call, target, call["target_trail_name"])
     return result | {"source_trail": target.trail, "target_trail": successor.trail}
 
 
+@tool(
+    "Optional: label your next saves in the audit log with the task that they belong to.",
+    Effect.ADDS,
+    required={"trail_name": TRAIL},
+    optional={"description": schema.text()},
+)
 def start_thought(call: Call) -> Result:
     change_id = str(ULID()).lower()[-12:]
     description = intake.label(call.get("description", ""))
@@ -104,19 +149,36 @@ def start_thought(call: Call) -> Result:
     }
 
 
+@tool(
+    "Save a preference that a person stated, as a draft with full confidence. It still needs approval.",
+    Effect.ADDS,
+    operators_only=True,
+    required={"content": schema.text(), "trail_name": TRAIL},
+    optional={
+        "preference_type": schema.one_of(("client", "firm"), default="firm"),
+        "metadata": _METADATA,
+        "agent_id": AGENT_ID,
+    },
+)
+def learn_preference(call: Call) -> Result:
+    namespace = f"preferences/{call.get('preference_type', 'firm')}"
+    details = Details(source_type=SourceType.USER_INPUT, confidence=1, namespace=namespace, **_metadata(call))
+    return _save(call, details)
+
+
+TOOLS = (
+    save_thought,
+    propose_truth,
+    update_thought,
+    supersede,
+    change_scope,
+    start_thought,
+    learn_preference,
+)
+
+
 def _target(call: Call) -> Record:
     return call.store.get(call.actor, call["thought_id"], trail=call["trail_name"])
-
-
-def _binding(call: Call, inherited: Binding) -> Binding:
-    given = {
-        "kind": call.get("kind"),
-        "files": call.get("file_paths"),
-        "topic_key": call.get("topic_key"),
-        "expires_at": intake.expiry(call.get("expires_at")),
-        "forbid": call.get("forbid"),
-    }
-    return replace(inherited, **{name: value for name, value in given.items() if value is not None})
 
 
 def _metadata(call: Call) -> dict[str, Any]:
@@ -136,18 +198,13 @@ def _save(call: Call, details: Details) -> Result:
 
 
 def _supersede(call: Call, target: Record, trail: str | None) -> tuple[Result, Record]:
-    saved = call.store.supersede(
-        call.caller,
-        target.id,
-        Amendment(
-            content=call["content"],
-            confidence=call.get("confidence"),
-            binding=_binding(call, target.binding),
-            evidence=call.get("evidence"),
-        ),
-        call["reason"],
-        trail=trail,
+    change = Amendment(
+        content=call["content"],
+        confidence=call.get("confidence"),
+        binding=binding_from(call, target.binding),
+        evidence=call.get("evidence"),
     )
+    saved = call.store.supersede(call.caller, target.id, change, call["reason"], trail=trail)
     result = {"new_thought": results.summary(saved.record), "supersedes_thought_id": target.id}
     return result | {"reason": saved.record.reason, **_outcome(saved)}, saved.record
 
@@ -155,10 +212,8 @@ def _supersede(call: Call, target: Record, trail: str | None) -> tuple[Result, R
 def _outcome(saved: Saved) -> Result:
     record = saved.record
     if saved.is_new:
-        return {
-            "message": f"Saved in {record.trail}. {_next_step(record)}",
-            **results.feedback(saved.feedback),
-        }
+        message = f"Saved in {record.trail}. {_next_step(record)}"
+        return {"message": message, **results.feedback(saved.feedback)}
     message = f"Nothing was saved: {record.id} already has this text. {_next_step(record)}"
     return {"message": message, "duplicate_of": record.id}
 
@@ -175,101 +230,3 @@ def _next_step(record: Record) -> str:
     if record.state is State.PROPOSED:
         return f"It is proposed and waits for an operator. Carry on; others see it once approved.{meanwhile}"
     return f"It is a draft. Call propose_truth to have it reviewed; others see it once approved.{meanwhile}"
-
-
-TOOLS = (
-    Tool(
-        name="save_thought",
-        description=(
-            "Save one lasting fact or decision as a private draft, then call propose_truth. Write it "
-            "to stand alone, with its reason or evidence. To correct an existing record, use supersede."
-        ),
-        run=save_thought,
-        effect=Effect.ADDS,
-        required={"content": schema.text("Markdown. No secrets."), "trail_name": TRAIL},
-        optional={
-            "source_type": schema.one_of(SourceType, default="observation"),
-            "confidence": schema.fraction(default=0.5),
-            "metadata": _METADATA,
-            "parent_id": schema.text("Your rejected draft that this revises."),
-            "intent_ref": schema.text("The record that states the goal."),
-            "relationships": schema.list_of(
-                schema.mapping(
-                    "", "type", "target_id", type=schema.one_of(RelationshipType), target_id=schema.text()
-                )
-            ),
-            "file_paths": schema.list_of(schema.text(), "Globs of the code that it governs."),
-            "evidence": schema.list_of(schema.text(), "commit:, pr:, test:, file: or url: references."),
-            "kind": schema.one_of(Kind),
-            "topic_key": schema.text(),
-            "expires_at": schema.text(),
-            "forbid": _TEXTS,
-            "namespace": schema.text("Leave out."),
-            "agent_id": AGENT_ID,
-        },
-    ),
-    Tool(
-        name="propose_truth",
-        description="Submit your draft for review. It is shared only once approved; do not wait for that.",
-        run=propose_truth,
-        effect=Effect.ADDS,
-        required={"thought_id": THOUGHT_ID, "trail_name": TRAIL},
-        optional={
-            "approval": schema.one_of(("advisory", "human"), "human approves at once; operators only.")
-        },
-    ),
-    Tool(
-        name="update_thought",
-        description=(
-            "Replace the text of your own draft or proposal. Approved and rejected records are frozen."
-        ),
-        run=update_thought,
-        effect=Effect.OVERWRITES,
-        required={"thought_id": THOUGHT_ID, "content": schema.text(), "trail_name": TRAIL},
-    ),
-    Tool(
-        name="supersede",
-        description=(
-            "Draft a replacement for a record that is wrong or out of date, then call propose_truth on "
-            "new_thought. The old record stays current until that is approved."
-        ),
-        run=supersede,
-        effect=Effect.ADDS,
-        required=_SUCCESSOR,
-        optional=_SUCCESSOR_OPTIONS,
-    ),
-    Tool(
-        name="change_scope",
-        description=(
-            "Like supersede, but the replacement goes in another trail, as when a rule applies more widely."
-        ),
-        run=change_scope,
-        effect=Effect.ADDS,
-        required={**_SUCCESSOR, "target_trail_name": schema.text()},
-        optional=_SUCCESSOR_OPTIONS,
-    ),
-    Tool(
-        name="start_thought",
-        description="Optional: label your next saves in the audit log with the task that they belong to.",
-        run=start_thought,
-        effect=Effect.ADDS,
-        required={"trail_name": TRAIL},
-        optional={"description": schema.text()},
-    ),
-    Tool(
-        name="learn_preference",
-        description=(
-            "Save a preference that a person stated, as a draft with full confidence. It still needs "
-            "approval."
-        ),
-        run=learn_preference,
-        operators_only=True,
-        effect=Effect.ADDS,
-        required={"content": schema.text(), "trail_name": TRAIL},
-        optional={
-            "preference_type": schema.one_of(("client", "firm"), default="firm"),
-            "metadata": _METADATA,
-            "agent_id": AGENT_ID,
-        },
-    ),
-)
