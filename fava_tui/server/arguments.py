@@ -20,7 +20,7 @@ _EXPECTED = {
 
 
 def read_arguments(schema: Schema, sent: dict[str, Any], actor: Actor) -> tuple[dict[str, Any], list[str]]:
-    """The arguments in their declared types, and the names of any that the tool does not have."""
+    """Return the arguments in their declared types, and the names of any that the tool does not have."""
     limits.REQUEST.check(len(json.dumps(sent, ensure_ascii=False).encode(errors="replace")))
     _refuse_borrowed_identity(sent, actor)
     known = schema.get("properties", {})

@@ -109,7 +109,7 @@ def _answer(
 
 
 def _as_text(tool: Tool | None, result: Result) -> str:
-    """Many clients show a model nothing else, so warnings go with a result that is prose."""
+    """Return the result as text. Prose gets the warnings too, as many clients show a model no more."""
     if tool is None or tool.prose not in result:
         return json.dumps(result, ensure_ascii=False)
     parts = (result.get(str(key)) for key in (tool.prose, "warning", "push_warning"))

@@ -23,7 +23,7 @@ _ID_AT_END = re.compile(_ID + rb"(?:,\s*+%b\s*+:\s*+%b\s*+)*+\}\s*+\Z" % (_STRIN
 
 
 def refusal_of(data: bytes) -> types.JSONRPCError | None:
-    """None if the SDK can take it. No reply repeats any of the message but its id."""
+    """Return the error reply, or None if the SDK can take the message. A reply repeats only the id."""
     found_id, parts, depth = _outline(data)
     for limit, size in ((PARTS, parts), (NESTING, depth)):
         if size > limit.most:
@@ -42,7 +42,7 @@ def refusal_of(data: bytes) -> types.JSONRPCError | None:
 
 
 def too_large(start: bytes, end: bytes) -> types.JSONRPCError:
-    """For a message of which only the two ends were kept."""
+    """Return the error reply for a message so large that only its two ends were kept."""
     return _over(limits.REQUEST, _outline(start)[0] or _id_at_end(end))
 
 
@@ -78,7 +78,7 @@ def _fault_in_request(message: dict[str, Any]) -> str | None:
 
 
 def _outline(data: bytes) -> tuple[bytes | None, int, int]:
-    """The id at the top level, the number of parts and the deepest nesting, found without parsing."""
+    """Return the top-level id, the number of parts and the deepest nesting, without parsing."""
     found_id, parts, depth, deepest = None, 0, 0, 0
     for part in islice(_PART.finditer(data), PARTS.most + 1):
         first, parts = data[part.start()], parts + 1

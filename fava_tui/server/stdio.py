@@ -52,7 +52,7 @@ async def _serve(store: Store, connection: Connection, family: str) -> None:
 
 
 async def _checked_lines(refuse: Callable[[types.JSONRPCError], Awaitable[None]]) -> AsyncIterator[str]:
-    """The SDK would hold a line of any length in memory, and leave most bad ones unanswered."""
+    """Yield the good lines. The SDK would hold a line of any length, and leave bad ones unanswered."""
     while (line := await anyio.to_thread.run_sync(_next_line)) != "":
         if isinstance(line, str):
             yield line

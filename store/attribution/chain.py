@@ -45,7 +45,7 @@ class Event:
 
 
 class EventChain(NamedTuple):
-    """Oldest first. `shortened` if earlier servings or commits were left out."""
+    """A decision's events, oldest first. `shortened` says that earlier ones were left out."""
 
     record: Record
     events: list[Event]
@@ -82,7 +82,7 @@ def _verdict_events(record: Record, verdict: Verdict, kind: EventKind) -> list[E
 
 
 def _expiry_events(record: Record, now: datetime) -> Iterator[Event]:
-    """Worked out from the record, so it is there whether or not anything noticed at the time."""
+    """Yield the expiry. It is worked out from the record, since nothing logs it at the time."""
     expiry = record.binding.expires_at
     if expiry and record.state is State.APPROVED and record.binding.has_expired(now):
         yield Event(at=max(expiry, accepted_at(record)), kind=EventKind.EXPIRED, detail="It no longer binds.")

@@ -1,4 +1,4 @@
-"""Holding a range of commits against the forbidden texts. It needs no local state, and writes nothing."""
+"""Checking a range of commits for forbidden texts. It needs no local state, and writes nothing."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -69,7 +69,7 @@ def _dismissed(code: CodeRepository, record: Record, base: str | None, tip: str)
 
 
 def _default_ends(code: CodeRepository) -> tuple[str | None, str]:
-    """What the default branch lacks; if that is nothing, the last commit."""
+    """Return the range that the default branch lacks, or if that is empty, the last commit."""
     head, default = _resolved(code, "HEAD"), code.default_tips()
     if default and not code.contains(default[0], head):
         return _fork_point(code, default[0], head), head

@@ -30,7 +30,7 @@ class CommitHook(NamedTuple):
 
 
 def install(code: CodeRepository, scan: Sequence[str]) -> CommitHook:
-    """`scan` is the command to run. Installing again replaces only our own lines."""
+    """Install a hook that runs the command `scan`. Installing again replaces only our own lines."""
     elsewhere = code.setting("core.hooksPath")
     own_folder = code.common_dir() / "hooks"
     folder = code.root / Path(elsewhere).expanduser() if elsewhere else own_folder

@@ -26,7 +26,7 @@ class Rate(NamedTuple):
 
     @property
     def percent(self) -> int | None:
-        """None for a sample that is too small."""
+        """Return the percentage, or None if the sample is too small."""
         return round(100 * self.part / self.whole) if self.whole >= FEWEST_FOR_A_PERCENTAGE else None
 
 

@@ -21,12 +21,12 @@ class Occurrence(NamedTuple):
 
     @property
     def wording(self) -> tuple[str, str]:
-        """What stays the same when the lines are moved or indented."""
+        """Return what stays the same when the lines are moved or indented."""
         return self.forbidden, self.source
 
 
 def added(code: CodeRepository, changes: Iterable[FileChange], binding: Binding) -> list[Occurrence]:
-    """Lines that were only moved within the scope, indented or saved in another encoding add nothing."""
+    """Return the forbidden texts that changes add. Lines only moved, indented or re-encoded add none."""
     gone: list[Occurrence] = []
     come: list[Occurrence] = []
     for path, old_blob, new_blob in changes if binding.forbid else ():
@@ -42,7 +42,7 @@ def added(code: CodeRepository, changes: Iterable[FileChange], binding: Binding)
 
 
 def added_by(code: CodeRepository, commit: Commit, binding: Binding) -> list[Occurrence]:
-    """A merge adds only what is new to each of its parents."""
+    """Return the forbidden texts that a commit adds. A merge adds only what is new to each parent."""
     if not binding.forbid or code.is_cut_off(commit):
         return []
     first, *others = (
@@ -52,7 +52,7 @@ def added_by(code: CodeRepository, commit: Commit, binding: Binding) -> list[Occ
 
 
 def taken_out(code: CodeRepository, culprit: Commit, later: Commit, binding: Binding) -> bool:
-    """Whether `culprit` added forbidden texts, and none of those lines is left at `later`."""
+    """Say whether `culprit` added forbidden texts, and none of those lines is left at `later`."""
     wordings = {hit.wording for hit in added_by(code, culprit, binding)}
     if not wordings:
         return False
@@ -61,7 +61,7 @@ def taken_out(code: CodeRepository, culprit: Commit, later: Commit, binding: Bin
 
 
 def without(hits: Iterable[Occurrence], excused: Iterable[Occurrence]) -> list[Occurrence]:
-    """Each excused hit cancels one with the same wording."""
+    """Return the hits that remain when each excused hit cancels one with the same wording."""
     allowance = Counter(hit.wording for hit in excused)
     kept = []
     for hit in hits:

@@ -1,4 +1,4 @@
-"""How one code commit stands to one decision."""
+"""Deciding whether one code commit conforms to one decision, or violates it."""
 
 import re
 from functools import cached_property
@@ -44,7 +44,7 @@ class CommitJudge:
 
     @cached_property
     def reverts(self) -> tuple[str, ...]:
-        """The commits that its message names. To revert a merge is to revert all that it brought in."""
+        """Return the commits that the message reverts. A reverted merge stands for all that it brought."""
         targets = []
         for named in map(str.lower, _REVERTS.findall(self._commit.message)):
             full = self._code.resolve(named)
@@ -55,7 +55,7 @@ class CommitJudge:
         return tuple(dict.fromkeys(targets))
 
     def rule(self, record: Record) -> Ruling | None:
-        """None if the commit has nothing to do with the decision, or is not from the time that it binds."""
+        """Judge the commit. Return None if it is unrelated, or from a time when the decision did not bind."""
         commit, binding = self._commit, record.binding
         in_scope = any(globs.any_matches(binding.files, path) for path in self.paths)
         if not (in_scope or self.reverts) or commit.at < accepted_at(record):
@@ -108,7 +108,7 @@ class CommitJudge:
         return None
 
     def _is_on_record(self, record: Record, closes: dict[str, str]) -> bool:
-        """A rebase opens no second violation, and does not bring back one that was dismissed."""
+        """Say whether this commit, or a rebased copy, already has a violation, even a dismissed one."""
         copies = self._log.with_patch(self.patch_id)
         return any(
             each.commit == self._commit.id

@@ -36,7 +36,7 @@ class Scanned:
 
 
 class Scan:
-    """Safe to repeat or interrupt: the store is written before the log, and takes each violation once."""
+    """One scan. It can be repeated or interrupted, since it writes the store before the log."""
 
     def __init__(self, engine: Engine, writes: WritePipeline, project: FollowedProject) -> None:
         self._engine = engine

@@ -33,7 +33,7 @@ class Difference(NamedTuple):
 
     @property
     def base(self) -> Record | None:
-        """What the text is to be compared with: its own earlier form if it changed, else what it replaces."""
+        """Return what to compare the text with: its earlier form if it changed, else what it replaces."""
         edited = self.before and self.after and self.before.digest != self.after.digest
         return self.before if edited else self.replaced
 
@@ -64,7 +64,7 @@ class History:
         record: str | None = None,
         limit: int | None = None,
     ) -> list[Operation]:
-        """Newest first. `trail` takes in those below it, and `record` is an id or a part of one."""
+        """List operations, newest first. `trail` includes those below it; `record` may be part of an id."""
         wanted = Filter.parse(filter_text, ACTION_KEYS)
         names_a_trail = trail or any(each.values("trail") for each in (wanted, *wanted.excluded))
         present = self._engine.read(Snapshot.trails) if names_a_trail else []
@@ -84,7 +84,7 @@ class History:
         return self._engine.history.read(ask)
 
     def full_id(self, reference: str) -> str:
-        """Also of a record that the store no longer has."""
+        """Return the id that starts or ends with `reference`, even if its record has been deleted."""
         return self._engine.history.read(lambda timeline: _record_id(timeline, reference))
 
     def operation(self, revision: str) -> Operation:
@@ -109,7 +109,7 @@ class History:
         return self._engine.read(lambda snapshot: [difference(snapshot, change) for change in changes])
 
     def texts(self, record_id: str) -> list[EarlierText]:
-        """Oldest first, ending with the present text."""
+        """Return the texts that a record has had, oldest first, ending with the present one."""
         texts: list[EarlierText] = []
         for operation in reversed(self._operations(Criteria(record_ids=[record_id]))):
             change = next(change for change in operation.changes if change.record_id == record_id)
@@ -119,28 +119,28 @@ class History:
         return texts
 
     def signatures(self, operations: Sequence[Operation]) -> dict[str, Signature]:
-        """By commit. An unsigned one has no entry."""
+        """Return the signatures by commit. An unsigned commit has no entry."""
         commits = [each.commit for each in operations]
         return self._engine.signature_check.signatures(commits, self._engine.signers())
 
     def signers_of_approvals(self) -> dict[str, int]:
-        """How many approving commits each signer made. Empty if none is signed."""
+        """Count the approving commits of each signer. The result is empty if none is signed."""
         approvals = self._operations(Criteria(actions=[Action.APPROVE]))
         told = Counter(map(str, self.signatures(approvals).values()))
         return dict(told + Counter({"not signed": len(approvals) - told.total()})) if told else {}
 
     def agents(self) -> list[str]:
-        """The name of every agent that has written to the store."""
+        """Return the name of every agent that has written to the store."""
         return self._engine.history.read(lambda timeline: timeline.actors("agent"))
 
     def rejection_reasons(self, limit: int) -> list[str]:
-        """The reasons that people have lately given, the most used first."""
+        """Return the reasons that people have lately given, the most used first."""
         recent = self._operations(Criteria(actions=[Action.REJECT]), 200)
         reasons = [each.reason for each in recent if each.reason and each.role == "operator"]
         return sorted(dict.fromkeys(reasons), key=reasons.count, reverse=True)[:limit]
 
     def verify(self, since: str | None = None) -> list[verify.Finding]:
-        """With `since`, what that commit and those before it did is taken as already looked into."""
+        """Check the store. With `since`, report only the faults of the commits after that one."""
         findings = verify.verify(self._engine)
         if since is None:
             return findings
@@ -148,7 +148,7 @@ class History:
         return [finding for finding in findings if finding.commit in later]
 
     def last_decision(self, name: str) -> Operation:
-        """A person's newest verdict that has not been undone."""
+        """Return a person's newest verdict that has not been undone."""
         criteria = Criteria(actor=name, actions=_DECISIONS, changed_records=True)
         nothing = NotFoundError(
             f"{name} has made no decision that can be undone.",
@@ -158,7 +158,7 @@ class History:
         return self._engine.history.read(lambda timeline: _last_standing(timeline, criteria, nothing))
 
     def last_in_trail(self, trail: str, *, undone_too: bool = False) -> Operation:
-        """The newest action in a trail, passing over undos and what they undid unless asked not to."""
+        """Return a trail's newest action. Undos and what they undid are skipped, unless `undone_too`."""
         nothing = NotFoundError(
             f"No operation stands in {quoted(trail)}.", "Check the trail's name.", code="no_operation"
         )
@@ -188,7 +188,7 @@ class History:
 
 
 def _last_standing(timeline: Timeline, criteria: Criteria, nothing: NotFoundError) -> Operation:
-    """The newest operation that has not been undone. Undoing again and again so steps back through them."""
+    """Return the newest operation that has not been undone, so that repeated undos step back."""
     undone = timeline.undone()
     # Each undo passed over has itself undone at most one more.
     for operation in timeline.newest_first(criteria, 2 * timeline.count_undos() + 1):

@@ -77,7 +77,7 @@ def _outdated_dependencies(snapshot: Snapshot, current_ids: Collection[str]) -> 
 
 
 def _in_order(nodes: dict[str, Node]) -> tuple[Node, ...]:
-    """Sorted by time, except that clocks cannot put a record before one that it links to."""
+    """Sort the nodes by time, but never put a record before one that it links to."""
 
     def age(node_id: str) -> tuple[float, str]:
         excerpt = nodes[node_id].excerpt

@@ -14,7 +14,7 @@ _FORMS = "a date such as 2026-03-03 or '3 March', a time such as 2026-03-03T14:3
 
 
 def parse_moment(text: str, now: datetime, *, end_of_day: bool = False) -> datetime:
-    """Without an offset, the time is this machine's. A day alone means its start, or `end_of_day`."""
+    """Parse a time, local unless it has an offset. A day alone means its start, or its `end_of_day`."""
     typed = " ".join(text.lower().replace(",", " ").split())
     if age := _AGE.fullmatch(typed):
         return now - timedelta(**{_UNITS[age[2]]: int(age[1])})

@@ -27,7 +27,7 @@ _END_OF_TIME = "7"
 class _Drafted(NamedTuple):
     item: SourceItem
     draft: Record
-    # Reported only if it lands.
+    # Reported only if the item is imported.
     remarks: Parsed
 
 
@@ -39,7 +39,7 @@ class BatchBuilder:
         self._batch = _next_batch(transaction)
 
     def records(self, items: list[SourceItem], trail: str, *, keep_trails: bool) -> list[Record]:
-        """The batch, not yet staged."""
+        """Return the batch's records, without staging them."""
         drafted = list(self._drafted(items, trail, keep_trails))
         outcomes = self._outcomes(drafted)
         places: dict[str, Pointer] = {}
@@ -94,13 +94,13 @@ class BatchBuilder:
 
     def _with_provenance(self, new_item: NewItem, record: Record) -> Record | None:
         item = new_item.item
-        stamp = ImportKey(
+        key = ImportKey(
             import_keys.item_hash(self._source, item.key),
             import_keys.revision_hash(record, item.fate),
             import_keys.record_hash(record),
         )
         provenance = Provenance(
-            source=drafting.source_name(item), batch=self._batch, key=str(stamp), fate=new_item.fate
+            source=drafting.source_name(item), batch=self._batch, key=str(key), fate=new_item.fate
         )
         try:
             return replace(intake.within_limits(record), provenance=provenance)
@@ -110,7 +110,7 @@ class BatchBuilder:
 
 
 def _next_batch(transaction: Transaction) -> str:
-    """Later than every other, even if another machine's clock ran ahead."""
+    """Return a batch id that sorts after every other, even if another machine's clock ran ahead."""
     fresh, last = transaction.new_id(), max(transaction.snapshot.batches(), default="")
     if fresh <= last < _END_OF_TIME and _is_ulid(last):
         return str(ULID.from_int(int(ULID.from_str(last)) + 1))

@@ -1,4 +1,4 @@
-"""An import after the fact: finding its batch, and taking it back."""
+"""Finding the batch of an earlier import, and undoing it."""
 
 from store.base.progress import tracked
 from store.errors import ConflictError
@@ -24,7 +24,7 @@ def pending_in(snapshot: Snapshot, reference: str) -> list[str]:
 
 
 def undo(transaction: Transaction, reference: str) -> Undone:
-    """The records are removed and not rejected, so a later import may bring them again."""
+    """Remove a batch's untouched records. They are not rejected, so a later import may bring them again."""
     snapshot = transaction.snapshot
     batch = find_batch(snapshot, reference)
     listed = snapshot.oldest_first(Selection(EVERYTHING, batch=batch))
@@ -42,6 +42,8 @@ def undo(transaction: Transaction, reference: str) -> Undone:
 
 
 def _is_untouched(record: Record) -> bool:
-    as_landed = record.provenance and ImportKey.parse(record.provenance.key).landed == record_hash(record)
+    is_unchanged = record.provenance and ImportKey.parse(record.provenance.key).imported == record_hash(
+        record
+    )
     was_decided = any(review.by_person for review in record.reviews)
-    return bool(as_landed) and record.state is State.PROPOSED and not was_decided
+    return bool(is_unchanged) and record.state is State.PROPOSED and not was_decided

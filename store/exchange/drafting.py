@@ -1,4 +1,4 @@
-"""One item as a draft: through intake like any other text, less the parts that intake refuses."""
+"""Making a draft of one item. It goes through intake, and parts that intake refuses are left out."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
@@ -32,14 +32,14 @@ def source_name(item: SourceItem) -> str:
 
 
 def cause_of(error: StoreError) -> str:
-    """In words that never repeat the value."""
+    """Say why intake refused a value, without repeating the value."""
     if error.code in ("limit_exceeded", "secret_detected") or isinstance(error, intake.EmptyContentError):
         return error.message.partition(", so nothing")[0].rstrip(".").replace("That holds", "it holds")
     return _CAUSES.get(error.code, "it is not valid")
 
 
 def draft_of(transaction: Transaction, item: SourceItem, trail: str, report: Parsed) -> Record:
-    """Proposed, and as yet without links, which depend on the rest of the batch."""
+    """Return the item as a proposal without links, since those depend on the rest of the batch."""
     parts, project = _PartFilter(item, report), transaction.context.project
     details = _details(item, parts, project)
     draft = authoring.new_draft(transaction, trail, item.content, details)

@@ -15,7 +15,7 @@ _CAUSE = "the source no longer has this approved record; repeal it if it has end
 
 
 def note(snapshot: Snapshot, plan: ImportPlan, trail: str, report: Parsed) -> None:
-    """Only the operator knows whether one was dropped, or lives on under another name."""
+    """Report each such record. Only the operator knows whether it was dropped or was renamed."""
     items, root = plan.reading.items, plan.reading.root
     if root is None:
         return

@@ -1,4 +1,4 @@
-"""The marks on an imported record, by which a later import or an undo knows it."""
+"""The key on an imported record, by which a later import or an undo recognises it."""
 
 from typing import NamedTuple
 
@@ -16,14 +16,14 @@ class ImportKey(NamedTuple):
     item: str
     # What its source said, so that a later import can tell whether that has changed.
     revision: str
-    # The record as it landed, so that an undo can tell whether anyone has changed it.
-    landed: str = ""
+    # The record as it was imported, so that an undo can tell whether anyone has changed it.
+    imported: str = ""
 
     @classmethod
     def parse(cls, key: str) -> "ImportKey":
         item, _, rest = key.partition(".")
-        revision, _, landed = rest.partition(".")
-        return cls(item, revision, landed)
+        revision, _, imported = rest.partition(".")
+        return cls(item, revision, imported)
 
     def __str__(self) -> str:
         return ".".join(self)
@@ -34,7 +34,7 @@ def item_hash(source: str, key: str) -> str:
 
 
 def revision_hash(draft: Record, fate: Fate | None) -> str:
-    """Being superseded is no change in an item: it is the successor that is new."""
+    """Hash what the source says. Being superseded does not count, since only the successor is new."""
     ended = fate if fate is not Fate.SUPERSEDED else None
     return fingerprint(f"{ended} {draft.binding.files} {draft.content}")[:_LENGTH]
 

@@ -32,12 +32,12 @@ class SourceItem:
     trail: str | None = None
     author: str | None = None
     reason: str | None = None
-    # What to tell the operator if it lands.
+    # What to tell the operator if it is imported.
     caveats: tuple[str, ...] = ()
 
     @property
     def place(self) -> str:
-        """Where it is, with its heading if the file has several."""
+        """Return the item's file or row, with its heading if the file has several."""
         return f"{self.source} ({self.section})" if self.section else self.source
 
 
@@ -47,7 +47,7 @@ class Remark(NamedTuple):
 
     @classmethod
     def of(cls, where: str, cause: str) -> "Remark":
-        """Safe to print, whatever the source called the place."""
+        """Make a remark that is safe to print, whatever the source called the place."""
         return cls(shortened(one_line(redacted(where)), 120), cause[:1].lower() + cause[1:].rstrip("."))
 
 

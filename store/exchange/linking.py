@@ -1,4 +1,4 @@
-"""A batch's lineage, in a shape that one approval can take: no fork, no loop, one holder of a topic."""
+"""Linking a batch's records so that all can be approved: no fork, no loop, and one holder of a topic."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -27,13 +27,13 @@ class Linker:
         self._transaction = transaction
         self._places = places
         self._report = report
-        self._arriving: set[str] = set()
+        self._new_ids: set[str] = set()
         # Leads from a replaced record towards the last of its line.
         self._later: dict[str, str] = {}
 
     def link(self, new_items: Sequence[NewItem]) -> list[Record]:
         # There is nothing to retire in a record that approval will reject.
-        self._arriving = {each.draft.id for each in new_items if each.fate is not Fate.REJECTED}
+        self._new_ids = {each.draft.id for each in new_items if each.fate is not Fate.REJECTED}
         # Of rival successors, the one that really replaced a record has first claim to it.
         by_claim = sorted(new_items, key=lambda new_item: new_item.item.is_pending)
         linked = {new_item.draft.id: self._linked(new_item) for new_item in by_claim}
@@ -48,7 +48,7 @@ class Linker:
         if earlier:
             inherited = succession.inherited(self._transaction, earlier)
             wanted = [
-                *map(succession.pointer_to, self._open(succession.pointer_to(earlier))),
+                *map(succession.pointer_to, self._replaceable(succession.pointer_to(earlier))),
                 *inherited,
                 *wanted,
             ]
@@ -82,11 +82,11 @@ class Linker:
         self._report.note(item.place, "a link was left out: its target was not imported")
         return None
 
-    def _open(self, pointer: Pointer) -> list[Record]:
+    def _replaceable(self, pointer: Pointer) -> list[Record]:
         return succession.replaceable(self._transaction, [pointer])
 
     def _may_replace(self, new_item: NewItem, target: Pointer) -> bool:
-        if target.id == new_item.draft.id or not (target.id in self._arriving or self._open(target)):
+        if target.id == new_item.draft.id or not (target.id in self._new_ids or self._replaceable(target)):
             return False
         if new_item.fate is Fate.REJECTED:
             return True

@@ -120,7 +120,7 @@ def _item(row: Row, earlier: list[str]) -> SourceItem:
 
 
 def _caveats(row: Row, state: str) -> Iterator[str]:
-    """A file cannot vouch for a verdict, so every record starts afresh as a proposal."""
+    """Yield what is lost on import. A file cannot prove a verdict, so every record becomes a proposal."""
     if state in (State.DRAFT, State.NOTE):
         yield f"it was a {state}, and approving the batch would share it"
     if state == _VIOLATED:

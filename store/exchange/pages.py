@@ -31,10 +31,10 @@ class Contents(NamedTuple):
 
 
 def markdown(contents: Contents) -> str:
-    """All written text is in code, so no viewer takes it for a heading, an image or HTML."""
-    parts, ties = ["# Memory export", contents.summary], _ties(contents.records)
+    """Return a document with all written text as code, so that no viewer takes it for markup."""
+    parts, links = ["# Memory export", contents.summary], _links_by_id(contents.records)
     for record in contents.records:
-        facts = [("state", record.state.value), ("trail", record.trail), *_facts(record), *ties[record.id]]
+        facts = [("state", record.state.value), ("trail", record.trail), *_facts(record), *links[record.id]]
         fence = _ticks(record.content, 3)
         parts += [
             f"## {_code(_heading(record))}",
@@ -50,12 +50,12 @@ def html(contents: Contents) -> str:
         f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(script)}; "
         "base-uri 'none'; form-action 'none'"
     )
-    records, ties = contents.records, _ties(contents.records)
+    records, links = contents.records, _links_by_id(contents.records)
     places = {record.id: (f"r{at}", record) for at, record in enumerate(records)}
     # The id itself where it is plain, so that a link to a record outlives one export.
     places |= {each.id: (each.id, each) for each in records if re.fullmatch("[0-9A-Z]{26}", each.id)}
     states = [state.value for state in State if any(record.state is state for record in records)]
-    articles = "\n".join(_article(record, ties[record.id], places) for record in records)
+    articles = "\n".join(_article(record, links[record.id], places) for record in records)
     return f"""<!doctype html>
 <html lang="en">
 <head>
@@ -85,14 +85,14 @@ def html(contents: Contents) -> str:
 """
 
 
-def _article(record: Record, ties: Sequence[tuple[str, str]], places: dict[str, tuple[str, Record]]) -> str:
+def _article(record: Record, links: Sequence[tuple[str, str]], places: dict[str, tuple[str, Record]]) -> str:
     def link(target_id: str) -> str:
         if target_id not in places:
             return f"{_safe(target_id)} (not in this export)"
         anchor, target = places[target_id]
         return f'<a href="#{anchor}">{_safe(target.short_id)} {_safe(_heading(target))}</a> ({target.state})'
 
-    rows = [f'<dt>{name}</dt><dd class="link">{link(target)}</dd>' for name, target in ties]
+    rows = [f'<dt>{name}</dt><dd class="link">{link(target)}</dd>' for name, target in links]
     rows += [f"<dt>{name}</dt><dd>{_safe(value)}</dd>" for name, value in _facts(record)]
     anchor = places[record.id][0]
     return (
@@ -143,18 +143,18 @@ def _facts(record: Record) -> Iterator[tuple[str, str]]:
         yield "repeal request", _said(request.by, request.at, (request.reason or "") + answer)
 
 
-def _ties(records: Sequence[Record]) -> dict[str, list[tuple[str, str]]]:
-    """Each record's links in both directions, as a wording and the other record's id."""
-    ties: dict[str, list[tuple[str, str]]] = defaultdict(list)
+def _links_by_id(records: Sequence[Record]) -> dict[str, list[tuple[str, str]]]:
+    """Return each record's links in both directions, as a wording and the other record's id."""
+    links: dict[str, list[tuple[str, str]]] = defaultdict(list)
     retired = {each.id: each.successor.id for each in records if each.superseded and each.successor}
     for earlier, later in retired.items():
-        ties[earlier].append(("superseded by", later))
-        ties[later].append((REPLACES, earlier))
+        links[earlier].append(("superseded by", later))
+        links[later].append((REPLACES, earlier))
     for link in (link for record in records for link in record.links):
         if not (link.is_descent and retired.get(link.target_id) == link.source_id):
-            ties[link.source_id].append((_OUTWARD.get(link.kind, link.wording), link.target_id))
-            ties[link.target_id].append((_INWARD.get(link.kind, "linked from"), link.source_id))
-    return ties
+            links[link.source_id].append((_OUTWARD.get(link.kind, link.wording), link.target_id))
+            links[link.target_id].append((_INWARD.get(link.kind, "linked from"), link.source_id))
+    return links
 
 
 def _heading(record: Record) -> str:

@@ -21,14 +21,14 @@ _REJECTED = "an operator rejected it before"
 
 
 class KnownItem(NamedTuple):
-    """An item that need not land, and the record that links to it should lead to."""
+    """An item that is not imported, with the reason and the record that links to it should lead to."""
 
     cause: str
     record: Pointer
 
 
 class Recogniser:
-    """For the items that are bound for one trail, each with its draft."""
+    """Compares the items that are meant for one trail with the records already there."""
 
     def __init__(
         self, transaction: Transaction, source: str, trail: str, drafts: Sequence[tuple[SourceItem, Record]]
@@ -47,11 +47,11 @@ class Recogniser:
             self._by_text[each.fingerprint].append(each)
 
     def outcomes(self) -> dict[str, NewItem | KnownItem]:
-        """By each item's key."""
+        """Return what becomes of each item, by its key."""
         found = {item.key: self._outcome(item, draft) for item, draft in self._drafts}
         new_items = [each for each in found.values() if isinstance(each, NewItem)]
         first: dict[object, Record] = {}
-        # Of several copies, the one with an earlier version to replace must be the one that lands.
+        # Of several copies, the one with an earlier version to replace must be the one that is imported.
         for item, draft, _, earlier in sorted(new_items, key=lambda each: each.earlier is None):
             if self._stands_alone(item):
                 original = first.setdefault(_substance(draft), draft)
@@ -79,7 +79,7 @@ class Recogniser:
         return NewItem(item, draft, item.fate)
 
     def _copies(self, item: SourceItem, draft: Record) -> list[Held]:
-        """The same text for other files is another rule, unless it was rejected."""
+        """Return the records with this text. One for other files counts only if it was rejected."""
         return [
             each
             for each in self._by_text.get(fingerprint(draft.content), ())
@@ -103,7 +103,7 @@ class Recogniser:
         return NewItem(item, draft, Fate.DEPRECATED if is_withdrawn else item.fate, latest)
 
     def _corrected(self, record: Record) -> Record:
-        """The version that corrections made in the store have led to."""
+        """Follow the corrections made in the store, and return the latest version."""
         seen = {record.id}
         while record.superseded and record.successor and record.successor.id not in seen:
             successor = self._transaction.follow(record.successor)
@@ -133,5 +133,5 @@ def _has_changed(item: SourceItem, draft: Record, held: Held) -> bool:
 
 
 def _source_rejected(record: Record) -> bool:
-    """Such a record was no operator's choice, and its source may since have accepted it."""
+    """Say whether the source, and no operator, rejected it. The source may since have accepted it."""
     return record.provenance is not None and record.provenance.fate is Fate.REJECTED

@@ -1,4 +1,4 @@
-"""What callers name and get back. Kept apart from the readers, which only an import need load."""
+"""The arguments and results of import and export. They load quickly, unlike the readers."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -49,7 +49,7 @@ class ImportPlan:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ImportReport:
-    """`batch` is `None` if nothing was written."""
+    """What an import added, skipped and noted. `batch` is `None` if nothing was written."""
 
     batch: str | None
     records: list[Record]

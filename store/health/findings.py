@@ -58,7 +58,7 @@ class Lint:
 
     @property
     def score(self) -> int | None:
-        """None for a store too small to judge."""
+        """Return a score out of 100, or None for a store that is too small to judge."""
         scored = [(check.weight, tally) for check, tally in self.results if check.weight and tally.checked]
         if self.entries < FEWEST_FOR_A_SCORE or not scored:
             return None
@@ -72,7 +72,7 @@ class Lint:
 
     @property
     def findings(self) -> list[tuple[str, LintFinding]]:
-        """All of them, each after its check's code or else `corrupt` or `waiting`."""
+        """Return every finding, paired with its check's code, or else with `corrupt` or `waiting`."""
         return [
             *(("corrupt", each) for each in self.corruption),
             *(

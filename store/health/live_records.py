@@ -91,7 +91,7 @@ class LiveRecords:
 
     @property
     def binding(self) -> list[Record]:
-        """Approved records with a kind or globs. Plain observations owe no evidence, and no use in packs."""
+        """Return the approved records with a kind or globs. Others need no evidence and no use in packs."""
         return [each for each in self.approved if each.binding.kind or each.binding.files]
 
     def checkouts_of(self, record: Record) -> Sequence[Checkout]:

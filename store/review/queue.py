@@ -59,7 +59,7 @@ class Case:
 
 
 class ReviewQueue:
-    """Filters are the text that `Filter` reads."""
+    """Lists records for an operator. A `filter_text` is in the syntax that `Filter` reads."""
 
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
@@ -67,7 +67,7 @@ class ReviewQueue:
         self._listing = threading.Lock()
 
     def queue(self, filter_text: str = "") -> list[QueueRow]:
-        """Requests for a repeal, proposals, failed reviews, unsigned approvals, drafts; oldest first."""
+        """List repeal requests, proposals, failed reviews, unsigned approvals and drafts, oldest first."""
         return self._engine.read(
             lambda snapshot: _queue(snapshot, self._waiting(snapshot), Filter.parse(filter_text))
         )
@@ -78,7 +78,7 @@ class ReviewQueue:
     def search(
         self, filter_text: str, *, limit: int, trail: str | None = None, states: Collection[State] = ()
     ) -> Found:
-        """Best first, or with no words newest first. `states` applies unless the filter names its own."""
+        """Find records, best first or with no words newest first. A filter's own states beat `states`."""
 
         def ask(snapshot: Snapshot) -> Found:
             selection = Filter.parse(filter_text).selection(snapshot, states)
@@ -94,7 +94,7 @@ class ReviewQueue:
         return self._engine.read(ask)
 
     def current_in(self, trail: str) -> list[Excerpt]:
-        """What agents are served from one trail, newest first."""
+        """Return what agents are served from one trail, newest first."""
         return self._engine.read(
             lambda snapshot: snapshot.newest_first(Selection(CURRENT, trails.named(trail, snapshot.trails())))
         )
@@ -110,11 +110,11 @@ class ReviewQueue:
         return self._engine.read(lambda snapshot: lookup.find_excerpt(snapshot, EVERYTHING, record_id))
 
     def load(self, excerpt: Excerpt) -> Record:
-        """The record exactly as it was when it was listed."""
+        """Return the record exactly as it was when it was listed."""
         return self._engine.loader.load(excerpt)
 
     def case(self, subject: str | Excerpt, *, neighbours: bool = True) -> Case:
-        """By id, the record as it is now. By excerpt, as it was when it was listed."""
+        """Return a record's case: given an id, as it is now; given an excerpt, as it was listed."""
 
         def ask(snapshot: Snapshot) -> Case:
             if isinstance(subject, str):
@@ -131,11 +131,11 @@ class ReviewQueue:
         return case
 
     def damaged(self) -> list[DamagedFile]:
-        """Files that cannot be read as records. They are left untouched, and all others are served."""
+        """List the files that cannot be read as records. They are left alone, and the rest are served."""
         return self._engine.read(Snapshot.damaged)
 
     def _waiting(self, snapshot: Snapshot) -> list[QueueRow]:
-        """Kept for as long as the index stands still, since each key typed in a filter asks again."""
+        """Return the pending rows, cached until the index changes, since each key typed asks again."""
         with self._listing:
             if self._listed[0] != snapshot.version:
                 rows: dict[str, list[Excerpt]] = {}

@@ -43,7 +43,7 @@ def checked_limit(limit: int) -> int:
 
 
 def type_named(name: str | None) -> str | None:
-    """A name that no record could have is refused, since "found 0" would read as an answer."""
+    """Return the type with this name. An unknown name is refused, since "found 0" would mislead."""
     if not (name := (name or "").strip().lower()):
         return None
     if name.removesuffix("s") in _NAMES_FOR_A_NOTE:

@@ -13,12 +13,12 @@ MOST_FILES_IN_A_HEADING = 5
 
 
 def type_of(record: Record) -> str:
-    """`note`, a kind, or for a record without one its source type."""
+    """Return `note`, the record's kind, or for a record without one its source type."""
     return NOTE if record.state is State.NOTE else (record.binding.kind or record.source_type).value
 
 
 def kind_named(name: str | None) -> Kind | None:
-    """`None` stands for a note, which is what `fact`, `event` and any unknown type become."""
+    """Return the kind with this name, or None for a note, which any other name stands for."""
     return next((kind for kind in Kind if kind == (name or "").strip().lower().removesuffix("s")), None)
 
 
@@ -27,7 +27,7 @@ def binds(record: Record, now: datetime) -> bool:
 
 
 def standing(record: Record, now: datetime) -> str:
-    """A warning about how far the record can be relied on. Empty for one that simply binds."""
+    """Return a warning about how far the record can be relied on, or "" if it simply binds."""
     if record.state is State.NOTE:
         unreviewed = f"UNREVIEWED (by {one_line(record.author)})"
         return f"STALE, {unreviewed}" if is_stale(record) else unreviewed
@@ -55,7 +55,7 @@ def heading(record: Record, now: datetime) -> str:
 
 
 def full_text(record: Record) -> str:
-    """The text with all that qualifies it."""
+    """Return the text with its forbidden texts, evidence and expiry."""
     expiry = record.binding.expires_at
     parts = (
         visible(record.content),
@@ -75,5 +75,5 @@ def listed(name: str, values: Sequence[str], most: int | None = None) -> str:
 
 
 def indented(text: str) -> str:
-    """Written text never starts a line, so none of it can pass for another record or a footer."""
+    """Indent written text, so that none of it can pass for another record or a footer."""
     return "\n".join(line and f"  {line}" for line in text.split("\n"))

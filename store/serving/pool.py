@@ -17,7 +17,7 @@ from store.writing import notes
 
 
 class Pool(NamedTuple):
-    """What is visible in a trail, with its parents' conventions, less the expired, stale and promoted."""
+    """The visible records of a trail and its parents' conventions, unless expired, stale or promoted."""
 
     snapshot: Snapshot
     grants: Visibility
@@ -37,7 +37,7 @@ class Pool(NamedTuple):
 
     @property
     def selection(self) -> Selection:
-        """A wider choice, for searches whose results are then put through `with_ids`."""
+        """Select more than applies. Pass a search's results through `with_ids` to narrow them."""
         return Selection(self.grants, [*self.trails, *self.parents])
 
     def only(self, *statuses: Status) -> "Pool":

@@ -38,7 +38,7 @@ class Recalled(NamedTuple):
 
 
 def get(reads: ReadPipeline, actor: Actor, record_id: str, view: View, trail: str | None = None) -> Record:
-    """Hooks are not asked, as in FAVA Trails: they choose among results, and here the caller has chosen."""
+    """Return one record. As in FAVA Trails, hooks do not run, since the caller has chosen the record."""
 
     def find(visible: Visible) -> Hits[Record, Record]:
         def answer(hits: list[Record], load: Load[Record]) -> Answer[Record]:

@@ -20,7 +20,7 @@ _LEAST_CONFIDENCE = 0.1
 def matching_text(
     pool: Pool, ranker: Ranker, text: str, most: int, of_type: str | None = None
 ) -> dict[Candidate, float]:
-    """The best matches. The search is widened while records that do not apply crowd them out."""
+    """Return the best matches, widening the search while records that do not apply crowd them out."""
     asked = most
     while True:
         scores = {each.id: score for each, score in ranker(pool.snapshot, pool.selection, text, asked)}

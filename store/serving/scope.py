@@ -17,7 +17,7 @@ _AFTER_ALL = "\U0010ffff"
 
 
 def checked_paths(given: Sequence[str]) -> list[str]:
-    """Sorted, without repeats or blanks. A folder keeps the slash at its end."""
+    """Return the paths sorted, without repeats or blanks. A folder keeps the slash at its end."""
     PATHS.check(len(given))
     return sorted(
         {globs.project_path(path) + ("/" if globs.is_folder(path) else "") for path in given if path.strip()}
@@ -25,7 +25,7 @@ def checked_paths(given: Sequence[str]) -> list[str]:
 
 
 def in_scope(pool: Pool, paths: Sequence[str], *, repo_wide: bool) -> dict[Candidate, float]:
-    """What applies to any of the checked paths, with a fit from 0 to 1.
+    """Return what applies to any of the checked paths, with a fit from 0 to 1.
 
     `repo_wide` adds the conventions that name no files.
     """

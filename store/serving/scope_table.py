@@ -22,7 +22,7 @@ class ScopeTable:
             self._globs_by_start[globs.literal_start(glob)].append(glob)
 
     def globs_near(self, paths: Sequence[str]) -> list[str]:
-        """Those whose literal start begins one of the paths, or lies in one of the folders among them."""
+        """Return the globs whose literal start begins one of the paths, or lies in one of the folders."""
         starts = {path[:end] for path in paths for end in range(len(path) + 1)}
         if folders := tuple(filter(globs.is_folder, paths)):
             starts.update(start for start in self._globs_by_start if start.startswith(folders))
@@ -31,5 +31,5 @@ class ScopeTable:
 
 @lru_cache(maxsize=16)
 def table_of(scopes: Scopes) -> ScopeTable:
-    """Most changes to the store leave a trail's globs as they were, and so need no new table."""
+    """Return a cached table, since most changes to the store leave a trail's globs as they were."""
     return ScopeTable(scopes)

@@ -41,7 +41,7 @@ class SessionNotes:
             saves.types_by_id[record.id] = labels.type_of(record)
 
     def end(self, session: str) -> None:
-        """The note gives ids and no text, since notes may be shared and proposals are not."""
+        """Write the session's note. It has ids and no text, since notes may be shared and proposals not."""
         if session not in self._open:
             return
         actor, trail, saved = self._open.pop(session)

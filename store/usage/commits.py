@@ -58,7 +58,7 @@ class ProjectLog:
             )
 
     def conformed_to(self, commit_id: str) -> list[str]:
-        """The decisions for which a commit was judged to conform."""
+        """Return the decisions that a commit was judged to conform to."""
         query = "SELECT record_id FROM commits JOIN verdicts USING (row) WHERE project = ? AND id = ?"
         return self._column(f"{query} AND NOT violates", commit_id)
 
@@ -74,7 +74,7 @@ class ProjectLog:
         return self._column(query, commit_id)
 
     def judged(self) -> set[str]:
-        """The decisions that every observed commit has been held against."""
+        """Return the decisions that every observed commit has been judged against."""
         return set(self._column("SELECT record_id FROM judged WHERE project = ?"))
 
     def mark_judged(self, record_ids: Collection[str]) -> None:

@@ -70,7 +70,7 @@ def _state_in_words(record: Record, now: datetime) -> Iterator[str]:
 
 
 def _from_hooks(*feedbacks: Mapping[str, Any] | None) -> Iterator[str]:
-    """Many clients show a model only the text of a result."""
+    """Yield the hooks' remarks as sentences, since many clients show a model only a result's text."""
     for feedback in filter(None, feedbacks):
         for remark in (*feedback.get("warnings", ()), *feedback.get("advice", ())):
             yield f"A hook says: {one_line(remark['message'])}"

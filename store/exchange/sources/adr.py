@@ -24,7 +24,7 @@ _OTHER_MARKUP = (".adoc", ".asciidoc", ".rst", ".txt")
 
 
 def find(folder: Path) -> list[Path]:
-    """The folders that adr-tools' `.adr-dir`, or their own name, marks as holding decisions."""
+    """Return the folders that adr-tools' `.adr-dir`, or their own name, marks as holding decisions."""
     if (pointer := folder / ".adr-dir").is_file():
         written = documents.text_of(folders.contents(pointer, documents.DOCUMENT, folder), pointer.name)
         named = folder / written.strip()[:200]
@@ -38,7 +38,7 @@ def find(folder: Path) -> list[Path]:
 
 
 def read(path: Path) -> Parsed:
-    """One record, a folder of them, or a project that has such folders."""
+    """Read one record, a folder of them, or a project that has such folders."""
     root, files = folders.root_of(path), {}
     if not path.is_dir():
         return parse({folders.name_of(path, root): folders.contents(path, documents.DOCUMENT)})
@@ -59,7 +59,7 @@ def read(path: Path) -> Parsed:
 
 
 def parse(files: Mapping[str, bytes]) -> Parsed:
-    """The files by their paths."""
+    """Parse the records in `files`, which maps each path to its contents."""
     reading, outlines, contents = Parsed(), {}, {}
     for name, data in files.items():
         try:
@@ -110,7 +110,7 @@ def _why_no_decision(name: str, document: documents.Document, status: str) -> st
 
 
 def _content(name: str, document: documents.Document, outline: Outline) -> str:
-    """Frontmatter is not kept, and whoever reviews or recalls the record needs its status and title."""
+    """Return the text with its status and title, which would otherwise be lost with the frontmatter."""
     body = document.body.strip()
     status, title = (" ".join(document.front.get(key, "").split()) for key in ("status", "title"))
     if status:

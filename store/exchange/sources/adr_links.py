@@ -25,7 +25,7 @@ class Relations(NamedTuple):
 
 
 def key_of(name: str) -> str:
-    """The same for a file and for the ways in which people link to it."""
+    """Return a key that is the same for a file and for the ways in which people link to it."""
     return re.sub(r"(?:/(?:readme|index))?\.(?:mdx?|markdown|html)$", "", name.lower())
 
 

@@ -67,7 +67,7 @@ class Outline:
         return adr_wording.filled_in("\n".join(said))
 
     def _fields(self) -> dict[str, str]:
-        """The first of each `Name: value`."""
+        """Return the first value of each `Name: value` field."""
         start = _BETWEEN_FIELDS.sub("\n", "\n".join(self.prose[:_PARAGRAPHS_WITH_FIELDS]))
         return {name.lower(): value for name, value in reversed(_FIELD.findall(start))}
 
@@ -109,7 +109,7 @@ class Outline:
                 yield _Passage(self._flattened(token), level)
 
     def _flattened(self, inline: "Token") -> str:
-        """Without emphasis, and without what is struck out."""
+        """Return the plain text, without emphasis and without what is struck out."""
         parts: list[str] = []
         struck, link, start = 0, "", 0
         for token in inline.children or ():
@@ -150,6 +150,6 @@ def _as_fields(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _date(text: str) -> datetime | None:
-    """Only with the year first: 01/02/2024 could be either of two days."""
+    """Read a date only if the year comes first, since 01/02/2024 could be either of two days."""
     found = _DATE.search(text)
     return parse_time(f"{found[1]}-{found[2]:0>2}-{found[3]:0>2}") if found else None

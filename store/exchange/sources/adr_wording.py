@@ -95,7 +95,7 @@ class Claim(NamedTuple):
 
 
 def link_mark(place: int) -> str:
-    """Stands for a link, so that no word or full stop in its text is taken for the sentence's own."""
+    """Return a placeholder for a link, so that the link's text is not read as part of the sentence."""
     return f"\0{place}\0"
 
 
@@ -112,18 +112,18 @@ def filled_in(status: str) -> str:
 
 
 def ending_in_title(title: str) -> str:
-    """The word in "[Deprecated] Use cron" or "Use cron (rejected)"."""
+    """Return the status word in a title such as "[Deprecated] Use cron" or "Use cron (rejected)"."""
     found = _TITLE_ENDING.search(title[:_LONGEST_LEAD])
     return (found[1] or found[2]) if found else ""
 
 
 def notices(text: str) -> list[str]:
-    """Lines such as "Warning: this ADR is deprecated"."""
+    """Return the lines such as "Warning: this ADR is deprecated"."""
     return [found[1] for line in text.split("\n") if (found := _NOTICE.match(line))]
 
 
 def fate(status: str) -> Fate | None:
-    """Some teams keep a history there, in either order, so only "reinstated" takes an ending back."""
+    """Return how the record ended. A status may list a history, so only "reinstated" undoes an ending."""
     lines = _in_the_present(status).split("\n")
     status = "\n".join(line for line in lines if not is_partly_superseded(line))
     words = [
@@ -148,7 +148,7 @@ def is_partly_superseded(status: str) -> bool:
 
 
 def claims(text: str, links: Sequence[Mention], *, in_status: bool) -> Iterator[Claim]:
-    """Outside the status, only a sentence about the record itself is taken as whole."""
+    """Yield the claims in a text. Outside the status, only one about the record itself can be whole."""
     text = _in_the_present(text)
     verbs = list(_VERB.finditer(text))
     ends = [*(each.start() for each in verbs[1:]), len(text)]

@@ -72,7 +72,7 @@ def tokens(body: str) -> "list[Token]":
 
 
 def blocks(body: str) -> list[Block]:
-    """Each runs to the start of the next, so link definitions, which have no token, are not lost."""
+    """Split a body into blocks. Each runs up to the next, so link definitions (no token) are kept."""
     lines, parsed = body.split("\n"), tokens(body)
     tops = [(at, token, token.map[0]) for at, token in enumerate(parsed) if token.level == 0 and token.map]
     ends = [start for _, _, start in tops[1:]] + [len(lines)]
@@ -87,7 +87,7 @@ def blocks(body: str) -> list[Block]:
 
 
 def listed(value: str) -> list[str]:
-    """The entries of a list, however it was written. A comma inside braces parts nothing."""
+    """Return the entries of a list, however it was written. A comma inside braces does not split."""
     value = value.strip()
     if value.startswith("[") and value.endswith("]"):
         value = value[1:-1]

@@ -21,7 +21,7 @@ _DEEPEST = 6
 
 
 def files_under(folder: Path, also: Collection[str] = ()) -> Iterator[Path]:
-    """Leaves out dependencies, other repositories, and hidden folders that `also` does not name."""
+    """Yield the files, except in dependencies, other repositories, and hidden folders not in `also`."""
     for parent, names, files in os.walk(folder):
         here = Path(parent)
         names[:] = [
@@ -35,7 +35,7 @@ def files_under(folder: Path, also: Collection[str] = ()) -> Iterator[Path]:
 
 
 def root_of(path: Path, above: Collection[str] = ()) -> Path:
-    """What files are named from: their repository, else the holder of a folder in `above`, else their own."""
+    """Return the repository around a path, else the parent of a folder in `above`, else its own folder."""
     start = path if path.is_dir() else path.parent
     around = (start, *start.parents)
     repositories = (folder for folder in around if os.path.lexists(folder / ".git"))
@@ -48,7 +48,7 @@ def name_of(file: Path, root: Path) -> str:
 
 
 def contents(file: Path, limit: Limit, inside: Path | None = None) -> bytes:
-    """A cloned project must not be able to lead an import to a file that is not `inside` it."""
+    """Read a file. It must lie `inside` that folder, so that a cloned project cannot lead elsewhere."""
     try:
         if inside and not Path(os.path.realpath(file)).is_relative_to(inside.resolve()):
             raise InvalidInputError("It leads outside the project.", "Import that file by its own path.")

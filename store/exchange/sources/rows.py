@@ -36,11 +36,11 @@ class Row:
         return _text(self.value(name))
 
     def text(self, *names: str) -> str:
-        """The first of these columns that holds any."""
+        """Return the text of the first of these columns that is not empty."""
         return next(filter(None, (unix_lines(self.exact(name)).strip() for name in names)), "")
 
     def texts(self, name: str) -> tuple[str, ...]:
-        """A list, the JSON for one, or a line with commas."""
+        """Read a column that holds a list, the JSON for one, or a line with commas."""
         value = self.value(name)
         if not isinstance(value, list):
             try:
@@ -57,14 +57,14 @@ class Row:
         return list(map(Row, value)) if isinstance(value, list) else []
 
     def fraction(self, name: str, default: float) -> float:
-        """What is not a number becomes one that intake refuses, so that the loss is reported."""
+        """Read a number. Anything else becomes NaN, which intake refuses, so the loss is reported."""
         try:
             return float(self.text(name).replace(",", ".") or default)
         except ValueError:
             return math.nan
 
     def time(self, *names: str) -> datetime | None:
-        """ISO 8601, or seconds or milliseconds since 1970."""
+        """Read a time in ISO 8601, or in seconds or milliseconds since 1970."""
         text = self.text(*names)
         if text.isascii() and text.isdigit() and len(text) in (10, 13):
             return datetime.fromtimestamp(int(text) / 10 ** (len(text) - 10), UTC)
@@ -76,7 +76,7 @@ def is_database(data: bytes) -> bool:
 
 
 def contents(file: Path) -> bytes:
-    """The file's bytes, with whatever a running program has so far written only to its log."""
+    """Return the file's bytes, with whatever a running program has so far written only to its log."""
     data, real = folders.contents(file, FILE), file.resolve()
     # Without a log SQLite is not asked, since even reading would leave two files beside the database.
     if not is_database(data) or not any(os.path.lexists(f"{real}-{log}") for log in ("wal", "journal")):
@@ -86,7 +86,7 @@ def contents(file: Path) -> bytes:
 
 
 def tables(data: bytes, *names: str) -> dict[str, list[Row]]:
-    """Those of the named tables that exist. A view is never run."""
+    """Return the rows of each named table that exists. A view is never run."""
     if not is_database(data):
         raise InvalidInputError("It is not a SQLite database.", "Check the path and the kind of source.")
     with _readable(), closing(sqlite3.connect(":memory:")) as database:
@@ -100,7 +100,7 @@ def tables(data: bytes, *names: str) -> dict[str, list[Row]]:
 
 
 def from_json(data: bytes) -> list[Row]:
-    """An array of objects, one object, or one on each line."""
+    """Parse an array of objects, one object, or one object on each line."""
     text, position, values = documents.text_of(data).strip(), 0, []
     if not text:
         raise InvalidInputError("It is empty.", "Export it again.")
@@ -117,7 +117,7 @@ def from_json(data: bytes) -> list[Row]:
 
 
 def titled(title: str, *parts: str) -> str:
-    """A title that the text only repeats, perhaps cut short, is left out."""
+    """Join a title and its text. A title that the text only repeats, perhaps cut short, is left out."""
     body, title = "\n\n".join(filter(None, parts)), " ".join(title.split())
     if not title or " ".join(body.split()).lstrip("# ").startswith(title.removesuffix("...")):
         return body or title

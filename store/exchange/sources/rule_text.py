@@ -20,7 +20,7 @@ class Rule(NamedTuple):
 
 
 def without_includes(body: str) -> tuple[list[Block], list[str]]:
-    """Comments, dividers and a tool's stock first sentence go too: they tell an agent nothing."""
+    """Return the blocks and the included files. Comments, dividers and stock first lines are dropped."""
     kept: list[Block] = []
     includes: list[str] = []
     for block in documents.blocks(body):
@@ -36,7 +36,7 @@ def without_includes(body: str) -> tuple[list[Block], list[str]]:
 
 
 def whole(blocks: Sequence[Block], description: str, name: str) -> Iterator[Rule]:
-    """All of it as one rule, titled by its description, else by its own heading, else by `name`."""
+    """Yield the file as one rule, titled by its description, else by its heading, else by `name`."""
     title = " ".join(description.split()).rstrip(".")
     if not title and blocks and not blocks[0].level:
         title = re.sub("[-_]", " ", name).capitalize()
@@ -54,7 +54,7 @@ def split(blocks: Sequence[Block]) -> Iterator[Rule]:
 
 
 def _includes_in_prose(text: str) -> list[str]:
-    """Not those in code."""
+    """Return the files that a text includes with `@`, except in code."""
     inline = (child for token in documents.tokens(text) for child in token.children or ())
     return [
         name for each in inline if each.type == "text" for name in _INCLUDE_IN_PROSE.findall(each.content)

@@ -28,7 +28,7 @@ def find(folder: Path) -> list[Path]:
 
 
 def read(path: Path) -> Parsed:
-    """A file, or every rule file under a folder, together with the files that they include."""
+    """Read a file, or every rule file under a folder, together with the files that they include."""
     root, seen = folders.root_of(path, above=_TOOL_FOLDERS), set()
     reading = Parsed(root=root)
     # Links last, so that a record names the real file.
