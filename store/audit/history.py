@@ -6,9 +6,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from store.audit import verify
+from store.audit.differences import unified
 from store.audit.times import parse_moment
 from store.base import trails
-from store.base.differences import unified
 from store.base.text import quoted
 from store.engine import Engine
 from store.errors import InvalidInputError, NotFoundError

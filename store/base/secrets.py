@@ -6,8 +6,6 @@ from typing import Any
 from store.base.private_spans import without_private
 from store.errors import InvalidInputError
 
-__all__ = ["redacted", "refuse_secrets", "screened", "screened_throughout", "secret_kind", "without_private"]
-
 # A word boundary, or an escape such as `\n` or `%3D` in pasted JSON or an address.
 _START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=%[0-9A-F]{2}))"
 _END = r"(?![A-Za-z0-9])"

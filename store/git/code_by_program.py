@@ -21,7 +21,7 @@ class CodeByProgram(CodeRepository):
     """It has no `raw`, and replaces each reading method that would use it."""
 
     def __init__(self, root: Path) -> None:
-        self.root = self.work_dir = root
+        self.root = self.work_dir = self.folder = root
         self.git_dir = Path(self._ask("rev-parse", "--absolute-git-dir").output.removesuffix("\n"))
         self._commits: dict[str, Commit] = {}
         self._changes = lru_cache(maxsize=64)(self._compare)

@@ -1,9 +1,7 @@
 """The text of a file in a code project, and which of its lines a change touched."""
 
-import pygit2
-from pygit2.enums import DiffOption
-
 from store.base.text import decoded, unix_lines
+from store.git import line_changes
 from store.git.repository import Blob, Repository
 
 
@@ -15,12 +13,9 @@ def text_of(repository: Repository, blob: Blob | None) -> str:
 
 def changed_lines(old: str, new: str) -> tuple[set[int], set[int]]:
     """The numbers of the lines removed from `old`, and of those added to `new`."""
-    # Named, because the patch points into these and does not keep them alive.
-    before, after = old.encode(), new.encode()
-    patch = pygit2.Patch.create_from(before, after, flag=DiffOption.FORCE_TEXT, context_lines=0)
     removed: set[int] = set()
     added: set[int] = set()
-    for hunk in patch.hunks:
-        removed.update(range(hunk.old_start, hunk.old_start + hunk.old_lines))
-        added.update(range(hunk.new_start, hunk.new_start + hunk.new_lines))
+    for in_old, in_new in line_changes.changed_lines(old.encode(), new.encode()):
+        removed.update(range(in_old.start + 1, in_old.stop + 1))
+        added.update(range(in_new.start + 1, in_new.stop + 1))
     return removed, added

@@ -2,10 +2,10 @@
 
 import heapq
 import os
-from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pygit2
@@ -137,16 +137,12 @@ class CodeRepository(Repository):
 
 
 def _parents_first(commits: dict[str, Commit]) -> Iterator[Commit]:
-    children = defaultdict(list)
-    unmet = {commit.id: commits.keys() & set(commit.parents) for commit in commits.values()}
-    for child, parents in unmet.items():
-        for parent in parents:
-            children[parent].append(child)
-    ready = sorted((commit.at, commit.id) for commit in commits.values() if not unmet[commit.id])
-    while ready:
-        _, commit_id = heapq.heappop(ready)
-        yield commits[commit_id]
-        for child in children[commit_id]:
-            unmet[child].discard(commit_id)
-            if not unmet[child]:
-                heapq.heappush(ready, (commits[child].at, child))
+    order = TopologicalSorter({each.id: commits.keys() & each.parents for each in commits.values()})
+    order.prepare()
+    ready: list[tuple[datetime, str]] = []
+    while order.is_active():
+        for commit_id in order.get_ready():
+            heapq.heappush(ready, (commits[commit_id].at, commit_id))
+        _, oldest = heapq.heappop(ready)
+        yield commits[oldest]
+        order.done(oldest)

@@ -21,9 +21,9 @@ _VARIABLES = (
 )
 
 
-class _Reading(NamedTuple):
+class _Loaded(NamedTuple):
     values: dict[str, str]
-    files: frozenset[str]
+    files: set[str]
     stamp: object
 
 
@@ -33,16 +33,16 @@ class Configuration:
     def __init__(self, git_dir: Path, common_dir: Path) -> None:
         self._git_dir = git_dir
         self._own_file = common_dir / "config"
-        self._reading: _Reading | None = None
+        self._loaded: _Loaded | None = None
 
     def get(self, name: str) -> str | None:
-        reading = self._reading
-        if reading is None or reading.stamp != _stamp(reading.files):
-            reading = self._reading = self._read()
-        return reading.values.get(_canonical(name))
+        loaded = self._loaded
+        if loaded is None or loaded.stamp != _stamp(loaded.files):
+            loaded = self._loaded = self._read()
+        return loaded.values.get(_canonical(name))
 
-    def _read(self) -> _Reading:
-        files = self._usual_files() | (self._reading.files if self._reading else frozenset())
+    def _read(self) -> _Loaded:
+        files = self._usual_files() | (self._loaded.files if self._loaded else set())
         # Taken first, so that an edit made while Git is reading is noticed next time.
         before = {file: _state(file) for file in files}
         values: dict[str, str] = {}
@@ -55,7 +55,7 @@ class Configuration:
                     files |= {str(file.parent / os.path.expanduser(value))}  # noqa: PTH111 (never raises)
                 if name.startswith("includeif.onbranch:"):
                     files |= {str(self._git_dir / "HEAD")}
-        return _Reading(values, files, (_variables(), {file: _state(file) for file in files} | before))
+        return _Loaded(values, files, (_variables(), {file: _state(file) for file in files} | before))
 
     def _entries(self) -> list[tuple[str, str, str]]:
         if not shutil.which("git"):
@@ -74,18 +74,16 @@ class Configuration:
             for origin, (name, has_value, value) in zip(parts[::2], entries, strict=False)
         ]
 
-    def _usual_files(self) -> frozenset[str]:
+    def _usual_files(self) -> set[str]:
         """Those that Git would read if they came to exist."""
         home = os.environ.get("HOME", "")
-        return frozenset(
-            (
-                os.environ.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig"),
-                os.environ.get("GIT_CONFIG_GLOBAL", f"{home}/.gitconfig"),
-                f"{os.environ.get('XDG_CONFIG_HOME') or f'{home}/.config'}/git/config",
-                str(self._own_file),
-                str(self._git_dir / "config.worktree"),
-            )
-        )
+        return {
+            os.environ.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig"),
+            os.environ.get("GIT_CONFIG_GLOBAL", f"{home}/.gitconfig"),
+            f"{os.environ.get('XDG_CONFIG_HOME') or f'{home}/.config'}/git/config",
+            str(self._own_file),
+            str(self._git_dir / "config.worktree"),
+        }
 
 
 def _canonical(name: str) -> str:
@@ -94,7 +92,7 @@ def _canonical(name: str) -> str:
     return ".".join((section.lower(), *middle, key.lower()))
 
 
-def _stamp(files: frozenset[str]) -> object:
+def _stamp(files: set[str]) -> object:
     return _variables(), {file: _state(file) for file in files}
 
 

@@ -8,7 +8,7 @@ from pygit2.enums import DiffOption
 
 def changed_lines(old: bytes, new: bytes) -> Iterator[tuple[slice, slice]]:
     """Each run of lines that differs, on both sides, counted from 0."""
-    for hunk in pygit2.Patch.create_from(old, new, context_lines=0).hunks:
+    for hunk in pygit2.Patch.create_from(old, new, flag=DiffOption.FORCE_TEXT, context_lines=0).hunks:
         yield _lines(hunk.old_start, hunk.old_lines), _lines(hunk.new_start, hunk.new_lines)
 
 

@@ -24,10 +24,8 @@ class Mark(NamedTuple):
 
 
 def marks_at(repository: Repository, commit: str) -> list[Mark]:
-    blobs = (
-        repository.blob_at(commit, f"{PURGE_MARKS}/{name}")
-        for name in repository.names_in(commit, PURGE_MARKS)
-    )
+    paths = (f"{PURGE_MARKS}/{name}" for name in repository.names_in(commit, PURGE_MARKS))
+    blobs = (repository.blob_at(commit, path) for path in paths)
     return [_read(repository, blob.id) for blob in blobs if blob and blob.is_file]
 
 

@@ -21,6 +21,7 @@ class FormatError(UnavailableError):
 
 def open_raw(path: Path) -> pygit2.Repository | None:
     """`None` if there is no repository at exactly this path."""
+    shown = shlex.quote(str(path))
     try:
         return _opened(path)
     except pygit2.GitError as error:
@@ -32,18 +33,17 @@ def open_raw(path: Path) -> pygit2.Repository | None:
         if "extensions.refstorage" in cause:
             raise FormatError(
                 f"{path} keeps its refs in Git's reftable format, which a store cannot use.",
-                f"Convert it, with Git 2.48 or later: git -C {shlex.quote(str(path))} refs migrate "
-                "--ref-format=files",
+                f"Convert it, with Git 2.48 or later: git -C {shown} refs migrate --ref-format=files",
             ) from error
         if "unsupported extension" in cause:
             raise FormatError(
                 f"{path} uses a Git feature that a store cannot use: {cause}.",
-                f"Make a plain copy with: fava-tui clone {shlex.quote(str(path))} NEW-FOLDER",
+                f"Make a plain copy with: fava-tui clone {shown} NEW-FOLDER",
             ) from error
         if "not owned" in cause:
             raise UnavailableError(
                 f"Git refuses {path} because another user owns it.",
-                f"If you trust it, run: git config --global --add safe.directory {shlex.quote(str(path))}",
+                f"If you trust it, run: git config --global --add safe.directory {shown}",
             ) from error
         raise UnavailableError(f"Cannot open {path}: {cause}.", "Run `git status` there.") from error
 

@@ -25,6 +25,7 @@ _INHERITED = (
 )
 # Whatever the user's defaults are, a repository that we make or clone must be one that libgit2 can read.
 _READABLE_FORMAT = {"GIT_DEFAULT_HASH": "sha1", "GIT_DEFAULT_REF_FORMAT": "files"}
+DURABLY = ("-c", "core.fsync=committed")
 _NEVER_ASK = {
     "GIT_TERMINAL_PROMPT": "0",
     "SSH_ASKPASS_REQUIRE": "never",
@@ -97,14 +98,13 @@ def git(
     env: Mapping[str, str] | None = None,
 ) -> Finished:
     """`folder` is a working tree or a Git directory."""
-    command = ["git", *place(folder), "-c", "core.fsync=committed", *arguments]
-    return run(command, timeout=timeout, stdin=stdin, env=env)
+    return run([*git_in(folder), *arguments], timeout=timeout, stdin=stdin, env=env)
 
 
-def place(folder: Path) -> list[str]:
-    """Under safe.bareRepository=explicit, Git refuses to work in a Git directory that is not named."""
+def git_in(folder: Path) -> list[str]:
+    """Return the start of a command. Under safe.bareRepository=explicit, a Git directory must be named."""
     is_git_dir = (folder / "HEAD").is_file() and not (folder / ".git").exists()
-    return ["-C", str(folder), *([f"--git-dir={folder.absolute()}"] if is_git_dir else [])]
+    return ["git", "-C", str(folder), *([f"--git-dir={folder.absolute()}"] if is_git_dir else []), *DURABLY]
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:

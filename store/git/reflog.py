@@ -15,7 +15,7 @@ _NONE = "0" * 40
 _RECENT_WRITES = 1000
 
 
-class Move(NamedTuple):
+class HeadMove(NamedTuple):
     old: str | None
     new: str
     # Such as "commit", "commit (amend)" or "reset".
@@ -26,12 +26,12 @@ class Move(NamedTuple):
         return f"{self.command}: " == OUR_PREFIX
 
 
-def moves_up_to(repository: Repository, commit: str) -> Iterator[Move]:
+def moves_up_to(repository: Repository, commit: str) -> Iterator[HeadMove]:
     """The move that last brought HEAD to `commit`, and then the earlier ones, newest first."""
     return dropwhile(lambda move: move.new != commit, _newest_first(repository))
 
 
-def recent_writes(repository: Repository, commit: str) -> Iterator[Move]:
+def recent_writes(repository: Repository, commit: str) -> Iterator[HeadMove]:
     return islice((move for move in moves_up_to(repository, commit) if move.is_ours), _RECENT_WRITES)
 
 
@@ -45,7 +45,7 @@ def note_write(repository: Repository, old: str | None, new: str, subject: str) 
             log.write(f"{old or _NONE} {new} {who}\t{OUR_PREFIX}{subject}\n".encode())
 
 
-def _newest_first(repository: Repository) -> Iterator[Move]:
+def _newest_first(repository: Repository) -> Iterator[HeadMove]:
     """libgit2 would parse the whole log, which has a line for each write, to give its last line."""
     with (
         contextlib.suppress(OSError, ValueError),  # An empty file cannot be mapped.
@@ -57,5 +57,5 @@ def _newest_first(repository: Repository) -> Iterator[Move]:
             start = log.rfind(b"\n", 0, end)
             ids, _, message = log[start + 1 : end].decode(errors="replace").partition("\t")
             old, new = ids[:40], ids[41:81]
-            yield Move(None if old == _NONE else old, new, message.partition(":")[0])
+            yield HeadMove(None if old == _NONE else old, new, message.partition(":")[0])
             end = start

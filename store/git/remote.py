@@ -37,21 +37,16 @@ class Remote:
         names = [name for name in raw.remotes.names() if name]
         if not names:
             return None
-        local = (
-            None if raw.head_is_detached else str(raw.references["HEAD"].target).removeprefix("refs/heads/")
-        )
+        local = repository.branch_of_head()
         upstream = local and repository.setting(f"branch.{local}.remote")
         name = upstream if upstream and upstream in names else "origin" if "origin" in names else names[0]
+        if local:
+            merged = repository.setting(f"branch.{local}.merge") or ""
+            return cls(repository, name, merged.removeprefix("refs/heads/") or local)
         remote_head = raw.references.get(f"refs/remotes/{name}/HEAD")
-        default = (
-            str(remote_head.target).removeprefix(f"refs/remotes/{name}/")
-            if remote_head and isinstance(remote_head.target, str)
-            else None
-        )
-        merged = (
-            (repository.setting(f"branch.{local}.merge") or "").removeprefix("refs/heads/") if local else None
-        )
-        return cls(repository, name, merged or local or default or DEFAULT_BRANCH)
+        if remote_head and isinstance(remote_head.target, str):
+            return cls(repository, name, remote_head.target.removeprefix(f"refs/remotes/{name}/"))
+        return cls(repository, name, DEFAULT_BRANCH)
 
     @property
     def url(self) -> str:
@@ -64,12 +59,9 @@ class Remote:
         return self.repository.resolve(self._tracking)
 
     def ahead_and_behind(self, head: str) -> tuple[int, int]:
-        tip = self.tip
-        return (
-            self.repository.raw.ahead_behind(head, tip)
-            if tip
-            else (len(self.repository.commits_between(None, head)), 0)
-        )
+        if tip := self.tip:
+            return self.repository.raw.ahead_behind(head, tip)
+        return len(self.repository.commits_between(None, head)), 0
 
     def fetch(self, timeout: float) -> str | None:
         """The remote's tip, or `None` while it has no such branch."""
@@ -78,7 +70,8 @@ class Remote:
             "fetch", "--no-tags", "--no-write-fetch-head", "--", self.name, refspec, timeout=timeout
         )
         if "couldn't find remote ref" in done.errors:
-            self.forget_tip()
+            if self._tracking in self.repository.raw.references:
+                self.repository.raw.references.delete(self._tracking)
         elif not done.ok:
             raise UnavailableError(
                 f"Cannot fetch from {self.name}: {done.complaint}.", _REMEDY, code="fetch_failed"
@@ -98,10 +91,6 @@ class Remote:
             )
         return done.ok
 
-    def forget_tip(self) -> None:
-        if self._tracking in self.repository.raw.references:
-            self.repository.raw.references.delete(self._tracking)
-
     def _refuse_second_store(self, commit: str, timeout: float) -> None:
         """A new branch beside an unrelated store would split the team's memory, unnoticed."""
         for branch, tip in fetch_branches(self.repository, self.name, timeout).items():
@@ -119,9 +108,7 @@ class Remote:
         return f"refs/remotes/{self.name}/{self.branch}"
 
     def _git(self, *arguments: str, timeout: float) -> program.Finished:
-        return program.git(
-            self.repository.work_dir or self.repository.git_dir, *_CHECKED, *arguments, timeout=timeout
-        )
+        return program.git(self.repository.folder, *_CHECKED, *arguments, timeout=timeout)
 
 
 def address_of(url: str) -> str:
@@ -133,9 +120,8 @@ def fetch_branches(repository: Repository, source: str, timeout: float, *options
 
     Their objects are fetched, and no ref is changed.
     """
-    folder = repository.work_dir or repository.git_dir
     listing = program.git(
-        folder, "ls-remote", "--symref", "--", source, "HEAD", "refs/heads/*", timeout=timeout
+        repository.folder, "ls-remote", "--symref", "--", source, "HEAD", "refs/heads/*", timeout=timeout
     ).output
     tips = {name: tip for tip, name in re.findall(r"^(\w+)\trefs/heads/(.+)$", listing, re.MULTILINE)}
     if any(len(tip) == 64 for tip in tips.values()):
@@ -144,19 +130,19 @@ def fetch_branches(repository: Repository, source: str, timeout: float, *options
     names = [name for name in dict.fromkeys([*default, DEFAULT_BRANCH, "master", *tips]) if name in tips]
     if refs := [f"refs/heads/{name}" for name in names[:_MOST_BRANCHES]]:
         fetch = ("fetch", "--no-tags", "--no-write-fetch-head", "--refmap=", *options)
-        program.git(folder, *_CHECKED, *fetch, "--", source, *refs, timeout=timeout)
+        program.git(repository.folder, *_CHECKED, *fetch, "--", source, *refs, timeout=timeout)
     return {name: tips[name] for name in names if repository.has(tips[name])}
 
 
 def follow(repository: Repository, branch: str) -> None:
     """Have sync use this branch of `origin`."""
-    raw = repository.raw
-    if raw.head_is_detached:
-        raw.references.create("refs/remotes/origin/HEAD", f"refs/remotes/origin/{branch}", force=True)
-        return
-    local = str(raw.references["HEAD"].target).removeprefix("refs/heads/")
-    repository.configure(f"branch.{local}.remote", "origin")
-    repository.configure(f"branch.{local}.merge", f"refs/heads/{branch}")
+    if local := repository.branch_of_head():
+        repository.configure(f"branch.{local}.remote", "origin")
+        repository.configure(f"branch.{local}.merge", f"refs/heads/{branch}")
+    else:
+        repository.raw.references.create(
+            "refs/remotes/origin/HEAD", f"refs/remotes/origin/{branch}", force=True
+        )
 
 
 def set_origin(repository: Repository, url: str) -> None:
@@ -167,7 +153,7 @@ def set_origin(repository: Repository, url: str) -> None:
 
 
 def clone(url: str, path: Path, timeout: float) -> None:
-    command = ["git", "-c", "core.fsync=committed", *_CHECKED, "clone", "--no-hardlinks", "--origin=origin"]
+    command = ["git", *program.DURABLY, *_CHECKED, "clone", "--no-hardlinks", "--origin=origin"]
     done = program.run([*command, "--", url, str(path)], timeout=timeout)
     if not done.ok:
         raise UnavailableError(
@@ -189,5 +175,4 @@ def cloned_branches(repository: Repository) -> dict[str, str]:
 
 
 def check_out(repository: Repository, branch: str, timeout: float) -> None:
-    folder = repository.work_dir or repository.git_dir
-    program.git(folder, "checkout", "--track", f"refs/remotes/origin/{branch}", timeout=timeout)
+    program.git(repository.folder, "checkout", "--track", f"refs/remotes/origin/{branch}", timeout=timeout)

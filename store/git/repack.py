@@ -34,10 +34,10 @@ class Repacker:
 
         try:
             with filelock.FileLock(self._repository.local_dir / "repack.lock", timeout=0):
-                self._git("repack", "-d", "-l", "-q")
+                self._run()
                 if len(list(self._objects.glob("pack/*.pack"))) > _MOST_PACKS or self._is_due():
                     # This also takes in loose objects that nothing reaches, which would keep it due for ever.
-                    self._git("repack", "-d", "-l", "-q", "--geometric=2")
+                    self._run("--geometric=2")
         except filelock.Timeout:
             pass
         except (OSError, StoreError) as error:
@@ -49,15 +49,7 @@ class Repacker:
         except OSError:
             return False
 
-    def _git(self, *arguments: str) -> None:
-        command = [
-            "nice",
-            "git",
-            *program.place(self._repository.git_dir),
-            "-c",
-            "core.fsync=committed",
-            *_GENTLY,
-            *arguments,
-        ]
-        if not (done := program.run(command, timeout=None)).ok:
+    def _run(self, *options: str) -> None:
+        command = ["nice", *program.git_in(self._repository.git_dir), *_GENTLY, "repack", "-d", "-l", "-q"]
+        if not (done := program.run([*command, *options], timeout=None)).ok:
             log.warning("Could not repack: %s", done.complaint)

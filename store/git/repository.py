@@ -53,12 +53,14 @@ class Repository:
         self.raw = raw
         self.git_dir = Path(raw.path)
         self.work_dir = Path(raw.workdir) if raw.workdir else None
+        # Where the `git` program is run, and what a person calls the store.
+        self.folder = self.work_dir or self.git_dir
         # Safe to delete at any time: all of it is rebuilt from Git.
         self.cache_dir = self.git_dir / "fava-tui"
         # This machine's own state, which no commit holds.
         self.local_dir = self.git_dir / "fava-tui-local"
         # libgit2 keeps no large tree, and would parse a folder again for each file of a batch.
-        self._folder = lru_cache(maxsize=8)(partial(_find_folder, raw))
+        self._tree_at = lru_cache(maxsize=8)(partial(_tree_at, raw))
 
     @classmethod
     def open(cls, path: Path) -> "Repository | None":
@@ -78,6 +80,11 @@ class Repository:
             if self.raw.head_is_unborn:
                 return None
             raise UnavailableError(f"Cannot read HEAD: {error}.", "Run `git fsck` in the store.") from error
+
+    def branch_of_head(self) -> str | None:
+        """Return the name of the branch, even before its first commit, or `None` if HEAD is detached."""
+        target = self.raw.references["HEAD"].target
+        return target.removeprefix("refs/heads/") if isinstance(target, str) else None
 
     def head_file(self) -> Path:
         """The file that a commit rewrites: the branch's, or HEAD itself when it is detached."""
@@ -188,7 +195,7 @@ class Repository:
     def _entry(self, commit: str | None, path: str) -> pygit2.Object | None:
         folder, _, name = path.rpartition("/")
         try:
-            tree = self._folder(commit, folder) if commit else None
+            tree = self._tree_at(commit, folder) if commit else None
             if isinstance(tree, pygit2.Tree):
                 return tree[name] if name else tree
         except (KeyError, ValueError):
@@ -202,7 +209,7 @@ class Repository:
         return self.read(raw_id.hex()) if raw_id else b""
 
 
-def _find_folder(raw: pygit2.Repository, commit: str, path: str) -> pygit2.Object:
+def _tree_at(raw: pygit2.Repository, commit: str, path: str) -> pygit2.Object:
     root = raw[commit].peel(pygit2.Tree)
     return root[path] if path else root
 

@@ -139,9 +139,7 @@ def _refuse_what_cannot_be_rewritten(
 
 
 def _git(repository: Repository, *arguments: str, stdin: bytes = b"") -> str:
-    return _succeeded(
-        program.git(repository.work_dir or repository.git_dir, *arguments, timeout=None, stdin=stdin)
-    )
+    return _succeeded(program.git(repository.folder, *arguments, timeout=None, stdin=stdin))
 
 
 def _succeeded(done: program.Finished) -> str:

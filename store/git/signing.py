@@ -24,11 +24,9 @@ class Signature(NamedTuple):
     key: str
 
     def __str__(self) -> str:
-        return (
-            f"signed by {self.signer}"
-            if self.signer
-            else f"signed with a key that is not allowed {self.key}".strip()
-        )
+        if self.signer:
+            return f"signed by {self.signer}"
+        return f"signed with a key that is not allowed {self.key}".strip()
 
 
 def operators_key(repository: Repository) -> str | None:

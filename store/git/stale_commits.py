@@ -29,7 +29,7 @@ class _SinceWrite(NamedTuple):
     # Where our last write left HEAD.
     written: str
     # A person's moves after that, newest first.
-    moves: list[reflog.Move]
+    moves: list[reflog.HeadMove]
 
 
 class StaleCommits:
@@ -73,7 +73,7 @@ class StaleCommits:
 
     def _since_write(self, head: str) -> _SinceWrite | None:
         """`None` unless a person has committed since our last write, and has not chosen to leave it."""
-        moves: list[reflog.Move] = []
+        moves: list[reflog.HeadMove] = []
         for move in reflog.moves_up_to(self._repository, head):
             if move.is_ours:
                 break

@@ -34,7 +34,7 @@ _BEYOND_A_REBUILD = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_BUSY, sqlite3.SQLITE_NO
 _OLDEST_SQLITE = (3, 35)
 
 
-class _Open(NamedTuple):
+class _Pooled(NamedTuple):
     connection: Connection
     inode: int
 
@@ -58,7 +58,7 @@ class Database:
         self.path = folder / f"{name}-{version}.sqlite"
         self._schema = schema
         self._creation = SharedLock(folder / f"{name}.lock")
-        self._idle: list[_Open] = []
+        self._idle: list[_Pooled] = []
         self._pool = threading.Lock()
         self._shared = shared
         self._copy: _Copy | None = None
@@ -156,7 +156,7 @@ class Database:
             with self._pool:
                 self._idle.append(borrowed)
 
-    def _borrow(self, patience: float) -> _Open:
+    def _borrow(self, patience: float) -> _Pooled:
         inode = self._inode()
         with self._pool:
             while self._idle:
@@ -166,7 +166,7 @@ class Database:
                 candidate.connection.close()
         if inode is None:
             inode = self._create(patience)
-        return _Open(_connect(self.path, patience), inode)
+        return _Pooled(_connect(self.path, patience), inode)
 
     def _inode(self) -> int | None:
         try:

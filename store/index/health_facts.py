@@ -16,16 +16,14 @@ def binding_in(
     snapshot: Snapshot, own: Collection[str], parents: Collection[str], *, scoped: bool
 ) -> list[Excerpt]:
     """The current records of a trail and the conventions of its parents; with `scoped`, those with globs."""
-
-    def select(trails: Collection[str], *conditions: str) -> list[Excerpt]:
-        where = Where(Selection(EVERYTHING, trails, _CURRENT))
-        for condition in conditions:
-            where.add(condition)
-        if scoped:
-            where.add("files IS NOT NULL")
-        return snapshot.select(where, "created, path")
-
-    return select(own) + select(parents, f"binding_kind = '{Kind.CONVENTION}'")
+    wheres = [
+        Where(Selection(EVERYTHING, own, _CURRENT)),
+        Where(Selection(EVERYTHING, parents, _CURRENT)).add(f"binding_kind = '{Kind.CONVENTION}'"),
+    ]
+    found = []
+    for where in wheres:
+        found += snapshot.select(where.add("files IS NOT NULL") if scoped else where, "created, path")
+    return found
 
 
 def violated(snapshot: Snapshot) -> list[Excerpt]:

@@ -21,11 +21,8 @@ class Held(NamedTuple):
 def held_in(snapshot: Snapshot, trail: str) -> list[Held]:
     """All of a trail but its notes, with later imports last."""
     where = Where(Selection(EVERYTHING, [trail])).add_one_of("status", RECORD_STATUSES)
-    query = f"""
-        SELECT id, fingerprint, files, import_key, status = 'rejected', superseded OR status = 'tombstoned'
-        FROM records WHERE {where} ORDER BY batch
-    """
+    columns = "id, fingerprint, files, import_key, status = 'rejected', superseded OR status = 'tombstoned'"
     return [
         Held(record_id, text, tuple(json.loads(files or "[]")), *rest)
-        for record_id, text, files, *rest in snapshot.db.execute(query, where.parameters)
+        for record_id, text, files, *rest in snapshot.rows(columns, where, "ORDER BY batch")
     ]

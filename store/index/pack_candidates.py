@@ -54,16 +54,12 @@ class ScopeCache:
         where = _by_status(selection).add("files IS NOT NULL OR binding_kind = 'convention'")
         key = (str(where), *where.parameters)
         if key not in found:
-            query = f"SELECT json_group_array(id), json_group_array(files) FROM records WHERE {where}"
-            found[key] = Scopes(*snapshot.db.execute(query, where.parameters).fetchone())
+            found[key] = Scopes(*snapshot.rows("json_group_array(id), json_group_array(files)", where)[0])
         return found[key]
 
 
 def any_in(snapshot: Snapshot, selection: Selection) -> bool:
-    where = _by_status(selection)
-    return bool(
-        snapshot.db.execute(f"SELECT 1 FROM records WHERE {where} LIMIT 1", where.parameters).fetchone()
-    )
+    return bool(snapshot.rows("1", _by_status(selection), "LIMIT 1"))
 
 
 def with_ids(snapshot: Snapshot, selection: Selection, ids: Collection[str]) -> list[Candidate]:

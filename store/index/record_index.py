@@ -1,7 +1,6 @@
 """The index of records, which catches up to its commit before every read."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -40,8 +39,11 @@ class RecordIndex:
         """`ask` runs a second time if the index turns out to be damaged, so it must change nothing."""
         signed = self._signed()
 
+        def catch_up(db: Connection, old: str | None, new: str) -> None:
+            advance(db, self._loader, old, new, self._progress, signed)
+
         def at_tip(db: Connection) -> T:
-            commit = read_at_tip(db, self._tip, partial(self._advance, signed))
+            commit = read_at_tip(db, self._tip, catch_up)
             return ask(Snapshot(db, self._loader, commit, signed and signed.signers))
 
         return self._database_for(signed).use(at_tip)
@@ -55,6 +57,3 @@ class RecordIndex:
         if variant not in self._databases:
             self._databases.setdefault(variant, Database(self._folder, "records", SCHEMA, variant))
         return self._databases[variant]
-
-    def _advance(self, signed: Signed | None, db: Connection, old: str | None, new: str) -> None:
-        advance(db, self._loader, old, new, self._progress, signed)

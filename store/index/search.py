@@ -25,7 +25,7 @@ _CANDIDATES = 25
 _LEAST_SHARED = 0.25
 
 
-class Found(NamedTuple):
+class Page(NamedTuple):
     excerpts: list[Excerpt]
     total: int
 
@@ -43,20 +43,20 @@ class Meaning(NamedTuple):
     least: float
 
 
-def best_first(snapshot: Snapshot, selection: Selection, limit: int, offset: int = 0) -> Found:
+def best_first(snapshot: Snapshot, selection: Selection, limit: int, offset: int = 0) -> Page:
     """The records that have all of `selection.substrings`: whole words by BM25, then parts of words."""
     if not selection.substrings:
         where = Where(selection)
         query = f"SELECT row FROM records WHERE {where} ORDER BY {TIE_BREAK} LIMIT ? OFFSET ?"
         page = [row for (row,) in snapshot.db.execute(query, (*where.parameters, limit, offset))]
-        return Found(_in_order(snapshot, page), snapshot.count(selection))
+        return Page(_in_order(snapshot, page), snapshot.count(selection))
     matcher, wanted = Matcher(snapshot.db, replace(selection, substrings=())), offset + limit
     if not (rows := matcher.holding_all(selection.substrings)):
-        return Found([], 0)
+        return Page([], 0)
     bm25 = _for_query(matcher.postings, " ".join(selection.substrings))
     page = matcher.best(bm25.scores(rows, wanted), wanted)
     page += matcher.by_standing(rows - bm25.rows, wanted - len(page))
-    return Found(_in_order(snapshot, page[offset:]), len(rows))
+    return Page(_in_order(snapshot, page[offset:]), len(rows))
 
 
 def ranked(
@@ -77,20 +77,18 @@ def ranked_page(
     limit: int,
     offset: int = 0,
     meaning: Meaning | None = None,
-) -> Found:
+) -> Page:
     """In the order of `ranked`, with the number of all hits."""
     scores, total = _ranking(snapshot, selection, text, offset + limit, meaning, counting=True)
-    return Found(_in_order(snapshot, list(scores)[offset:]), total)
+    return Page(_in_order(snapshot, list(scores)[offset:]), total)
 
 
 def most_like(
     snapshot: Snapshot, record: Record, among: Selection, limit: int, meaning: Meaning | None = None
 ) -> list[Similar]:
     """The same text first, then as a search for the record's text ranks those that are alike enough."""
-    own_stems, own_text = (
-        set(telling_stems(record.content[:_COMPARED_CHARACTERS])),
-        fingerprint(record.content),
-    )
+    own_stems = set(telling_stems(record.content[:_COMPARED_CHARACTERS]))
+    own_text = fingerprint(record.content)
     copies = map(snapshot.load, snapshot.oldest_first(replace(among, fingerprint=own_text), _CANDIDATES))
     similar = [Similar(copy, 1.0, True) for copy in copies if copy.id != record.id]
     similar.sort(key=lambda each: each.record.trail != record.trail)

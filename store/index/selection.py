@@ -50,8 +50,7 @@ class Where:
         self._clauses: list[str] = []
         self.parameters: list[object] = []
         self._add_grants(selection.grants)
-        listed = {"trail": selection.trails, "files": selection.file_lists}
-        for column, values in listed.items():
+        for column, values in (("trail", selection.trails), ("files", selection.file_lists)):
             if values is not None:
                 self.add_one_of(column, values)
         self._add_labels(selection)

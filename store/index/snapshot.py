@@ -30,9 +30,13 @@ class Snapshot:
     def load(self, excerpt: Excerpt) -> Record:
         return self.loader.load(excerpt)
 
+    def rows(self, columns: str, where: Where, ending: str = "") -> list[Any]:
+        """Return columns of the `records` table. `ending` is SQL that follows the condition."""
+        query = f"SELECT {columns} FROM records WHERE {where} {ending}"
+        return self.db.execute(query, where.parameters).fetchall()
+
     def select(self, where: Where, order: str, limit: int = -1) -> list[Excerpt]:
-        query = f"SELECT {EXCERPT_COLUMNS} FROM records WHERE {where} ORDER BY {order} LIMIT ?"
-        return excerpts(self.db.execute(query, (*where.parameters, limit)))
+        return excerpts(self.rows(EXCERPT_COLUMNS, where, f"ORDER BY {order} LIMIT {limit:d}"))
 
     def oldest_first(self, selection: Selection, limit: int = -1) -> list[Excerpt]:
         return self.select(Where(selection), "created, path", limit)
@@ -41,23 +45,14 @@ class Snapshot:
         return self.select(Where(selection), "created DESC, path", limit)
 
     def any(self, selection: Selection) -> bool:
-        where = Where(selection)
-        return bool(
-            self.db.execute(f"SELECT 1 FROM records WHERE {where} LIMIT 1", where.parameters).fetchone()
-        )
+        return bool(self.rows("1", Where(selection), "LIMIT 1"))
 
     def count(self, selection: Selection) -> int:
-        where = Where(selection)
-        return int(
-            self.db.execute(f"SELECT count(*) FROM records WHERE {where}", where.parameters).fetchone()[0]
-        )
+        return int(self.rows("count(*)", Where(selection))[0][0])
 
     def twin_keys(self, selection: Selection) -> set[str]:
         """For the queue, whose few records are quicker to read than the whole store's trigrams."""
-        where = Where(selection, by_trigrams=False)
-        return {
-            key for (key,) in self.db.execute(f"SELECT twin_key FROM records WHERE {where}", where.parameters)
-        }
+        return {key for (key,) in self.rows("twin_key", Where(selection, by_trigrams=False))}
 
     def with_ids(self, ids: Collection[str], grants: Visibility = EVERYTHING) -> list[Excerpt]:
         return self.select(Where(Selection(grants)).add_one_of("id", ids), _PREFERRED_COPY)

@@ -32,10 +32,7 @@ class VectorFile:
 
 def fingerprints(snapshot: Snapshot, selection: Selection) -> list[tuple[int, str]]:
     """Each selected row, with what its vector is kept under."""
-    where = Where(selection)
-    return snapshot.db.execute(
-        f"SELECT row, fingerprint FROM records WHERE {where}", where.parameters
-    ).fetchall()
+    return snapshot.rows("row, fingerprint", Where(selection))
 
 
 def with_fingerprints(snapshot: Snapshot, wanted: list[str]) -> dict[str, Excerpt]:

@@ -10,7 +10,7 @@ from fava_tui.present.blocks import Hanging, Section
 from fava_tui.present.diff import Diff, hunks
 from fava_tui.present.lines import print_page
 from fava_tui.present.styles import TERMINAL_STYLES
-from store.base.differences import unified
+from store.audit.differences import unified
 
 LINES = [f"l{number}" for number in range(26_000)]
 

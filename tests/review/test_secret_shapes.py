@@ -1,7 +1,8 @@
 import pytest
 
 from store import StoreError
-from store.base.secrets import redacted, screened, screened_throughout, secret_kind, without_private
+from store.base.private_spans import without_private
+from store.base.secrets import redacted, screened, screened_throughout, secret_kind
 from tests.support import draft, proposed, refusal
 
 # Put together here, so that no scanner takes this file for a leak.

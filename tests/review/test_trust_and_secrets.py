@@ -4,7 +4,8 @@ import subprocess
 import pytest
 
 from store import Amendment, Binding, Details, Grounds, State, Store, StoreError
-from store.base.secrets import secret_kind, without_private
+from store.base.private_spans import without_private
+from store.base.secrets import secret_kind
 from tests.server.clients import over_stdio
 from tests.support import (
     AGENT,

@@ -6,7 +6,7 @@ from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from store.base import limits
-from store.base.secrets import without_private
+from store.base.private_spans import without_private
 from store.base.text import file_text, plain_lines
 from store.errors import InvalidInputError
 from store.exchange.items import Parsed
