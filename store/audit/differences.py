@@ -16,7 +16,7 @@ class Stretch(NamedTuple):
 
 
 def stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[Stretch]:
-    """Both lists of lines or words, from start to end, in stretches that are the same and that are not."""
+    """Split two lists of lines or words, from start to end, into equal and changed stretches."""
     # Git compares lines, so each item becomes a number on a line of its own.
     numbers = {item: b"%d\n" % number for number, item in enumerate(dict.fromkeys([*old, *new]))}
     old_at = new_at = 0
@@ -30,7 +30,7 @@ def stretches(old: Sequence[str], new: Sequence[str]) -> Iterator[Stretch]:
 
 
 def unified(old: str, new: str) -> str:
-    """A unified diff of `before` and `after`, which is empty if their lines are the same."""
+    """Return a unified diff of two texts, which is empty if their lines are the same."""
     sides = ("".join(f"{line}\n" for line in text.splitlines()) for text in (old, new))
     hunks = unified_hunks(*(side.encode(errors="replace") for side in sides)).decode(errors="replace")[:-1]
     return hunks and "--- before\n+++ after\n" + _HEADING.sub(r"\1", hunks)

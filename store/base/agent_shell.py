@@ -15,7 +15,7 @@ VARIABLES = {
 
 
 def agent_of_this_shell() -> str | None:
-    """The agent's name, if there is one. An agent can unset these, so this stops only a well-meaning one."""
+    """Return the agent's name, if any. An agent can unset these variables, so this is no proof."""
     client = next(
         (name for each, name in VARIABLES.items() if os.environ.get(each, "") not in ("", "0")), None
     )

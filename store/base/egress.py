@@ -30,7 +30,7 @@ _CERTIFICATE_VARIABLES = ("SSL_CERT_FILE", "SSL_CERT_DIR")
 
 
 class Destination(StrEnum):
-    """FAVA Trails' `destination_kind`."""
+    """Where text is sent, in the words of FAVA Trails' `destination_kind`."""
 
     LOCAL = "local_endpoint"
     CUSTOM = "custom_endpoint"
@@ -58,7 +58,7 @@ class ErrorReplyError(EgressError):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Endpoint:
-    """A key comes only from `key_file` or the variable `key_env`. On this machine, none is needed."""
+    """A model's address. Its key comes only from `key_file` or `key_env`, and a local one needs none."""
 
     base: str
     key_env: str | None = None
@@ -87,7 +87,7 @@ class Endpoint:
 
     @property
     def shown(self) -> str:
-        """Without the parts of an address that can hold a secret."""
+        """Return the address without the parts that can hold a secret."""
         parts = urlsplit(self.base)
         path = parts.path.rstrip("/")
         harmless = path in ("", "/v1", "/api", "/api/v1")
@@ -100,7 +100,7 @@ class Endpoint:
         return f"environment variable {self.key_env}" if self.key_env else "none"
 
     def key(self) -> str | None:
-        """Read afresh for each request, so that a rotated key is picked up."""
+        """Read the key. It is not cached, so that a rotated key is picked up."""
         key = (
             _read_key_file(Path(self.key_file).expanduser())
             if self.key_file
@@ -115,7 +115,7 @@ class Endpoint:
     def post(
         self, path: str, body: Mapping[str, Any], deadline: float | None, *, final: Collection[int] = ()
     ) -> Any:
-        """The JSON reply. `deadline` is on the monotonic clock, and covers all attempts.
+        """Return the JSON reply. `deadline` is on the monotonic clock, and covers all attempts.
 
         A status in `final` is not tried again, even if it usually passes.
         """
@@ -191,7 +191,7 @@ class Endpoint:
 
 @lru_cache(maxsize=16)
 def _client_for(scheme: str, netloc: str, is_local: bool, settings: object) -> "httpx2.Client":
-    """One client for each endpoint, and for each state of the variables that it reads when it is made."""
+    """Return a client. `settings` is only a cache key: the variables that a new client reads."""
     import httpx2
 
     try:
@@ -217,7 +217,7 @@ def _client_for(scheme: str, netloc: str, is_local: bool, settings: object) -> "
 
 
 def _set(variables: Collection[str]) -> str:
-    """Only the names, since a proxy's address may hold a password."""
+    """Return the names of the variables that are set. Their values may hold a password."""
     return " or ".join(each for name in variables for each in (name, name.lower()) if os.environ.get(each))
 
 

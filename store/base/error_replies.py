@@ -16,7 +16,7 @@ _TITLE = re.compile(r"<title>([^<]*)", re.IGNORECASE)
 
 
 def error_in(reply: Any) -> tuple[Any, int | None]:
-    """The error that a reply holds, if any, and the HTTP status that it names. Gateways send these as 200."""
+    """Return the error in a reply, if any, and the HTTP status that it names. Gateways send these as 200."""
     match reply:
         case {"error": error} if error:
             pass
@@ -31,7 +31,7 @@ def error_in(reply: Any) -> tuple[Any, int | None]:
 
 
 def words_of(error: Any, depth: int = 0) -> str:
-    """Only the message and the parameter that it is about, since other fields may repeat the request."""
+    """Return only an error's message and its parameter, since other fields may repeat the request."""
     if isinstance(error, str):
         title = _TITLE.search(error[:_LONGEST_READ])
         return title[1] if title else error
@@ -45,7 +45,7 @@ def words_of(error: Any, depth: int = 0) -> str:
 
 
 def fit_to_repeat(text: str, secrets: Iterable[str]) -> str:
-    """One short line without `secrets`, parts of them, or anything else that looks like a credential."""
+    """Return one short line without `secrets`, parts of them, or anything that looks like a credential."""
     patterns = [r"\*{3}"]
     for secret in secrets:
         pieces = [re.escape(secret[at : at + _PIECE]) for at in range(len(secret) - _PIECE + 1)]

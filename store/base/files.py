@@ -6,7 +6,7 @@ from pathlib import Path
 
 
 def replace_file(path: Path, text: str) -> None:
-    """An existing file keeps its permissions, and a link its target. A new one is for its owner only."""
+    """Write the file. An old one keeps its permissions, a link its target, and a new one is private."""
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     descriptor, name = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")

@@ -23,7 +23,7 @@ def is_folder(path: str) -> bool:
 
 
 def project_path(path: str) -> str:
-    """A path from the root of its project, in normal form."""
+    """Return a path from the project's root in normal form, or raise if it is not inside the project."""
     normal = normalised(path)
     if _NOT_RELATIVE.match(path) or normal.partition("/")[0] in (".", "..") or len(path) > _LONGEST:
         raise InvalidInputError(
@@ -35,7 +35,7 @@ def project_path(path: str) -> str:
 
 
 def checked(pattern: str) -> str:
-    """The glob in its normal form. `src/` is taken to mean all that is in that folder."""
+    """Return the glob in normal form, or raise. `src/` is taken to mean everything in that folder."""
     glob = normalised(pattern)
     if is_folder(pattern):
         glob = f"{glob}/**".removeprefix("./")
@@ -55,13 +55,13 @@ def checked(pattern: str) -> str:
 
 
 def literal_start(glob: str) -> str:
-    """What every path that matches begins with."""
+    """Return the part of a glob before its first wildcard."""
     wildcard = _WILDCARD.search(glob)
     return glob[: wildcard.start()] if wildcard else glob
 
 
 def matches(glob: str, path: str) -> bool:
-    """`path` must be normalised. An invalid glob, from a file written by hand, matches nothing."""
+    """Return whether a normalised path matches. An invalid glob, written by hand, matches nothing."""
     # This also covers a path with brackets in it, such as `app/[id]/page.tsx`.
     if glob == path:
         return True
@@ -74,7 +74,7 @@ def matches(glob: str, path: str) -> bool:
 
 
 def reaches_into(glob: str, folder: str) -> bool:
-    """Whether a file in the folder, or below it, could match."""
+    """Return whether a file in the folder, or below it, could match."""
     inside, start = folder.rstrip("/") + "/", literal_start(glob)
     if glob.startswith(inside):
         return True

@@ -15,7 +15,7 @@ class LockBusyError(UnavailableError):
 
 
 class SharedLock:
-    """Re-entrant. The system releases it when its holder dies, so it is never stale."""
+    """A re-entrant lock. The system releases it when its holder dies, so it is never stale."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -25,7 +25,7 @@ class SharedLock:
 
     @contextmanager
     def held(self, patience: float | None = None) -> Iterator[None]:
-        """Without `patience`, in seconds, it waits a minute for other processes and for ever for threads."""
+        """Hold the lock. Without `patience`, wait a minute for other processes and for ever for threads."""
         with ExitStack() as stack:
             if not self._turn.acquire(timeout=-1 if patience is None else patience):
                 raise self._busy(patience or 0)

@@ -10,7 +10,7 @@ _ATTRIBUTE = re.compile(r"\s+[\w-]+\s*=(?!=)")
 
 
 def without_private(text: str) -> str:
-    """Spans may nest. One that is never closed runs to the end, since leaking is the worse mistake."""
+    """Remove the spans, which may nest. An unclosed one runs to the end, since a leak would be worse."""
     original = text
     # Again, because taking a span out can bring the halves of a tag together.
     for _ in range(8):
@@ -28,7 +28,7 @@ def without_private(text: str) -> str:
 
 
 def _private_tags(text: str) -> Iterator[re.Match[str]]:
-    """`<private key>` or `List<Private>` opens a span only if a later closing tag is left over for it."""
+    """Yield the tags that count. `<private key>` or `List<Private>` counts only if a closing tag is spare."""
     tags = list(_PRIVATE_TAG.finditer(text))
     steps = [-1 if tag["closes"] else int(_surely_opens(tag)) for tag in tags]
     # For each tag, how many spans that are open before it would be closed by it and the tags after it.

@@ -92,14 +92,14 @@ _PLACEHOLDER = re.compile(
 
 
 def screened(text: str) -> str:
-    """The text without its private spans. Raises if what is left holds a credential."""
+    """Return the text without its private spans. Raise if what is left holds a credential."""
     text = without_private(text)
     refuse_secrets(text)
     return text
 
 
 def screened_throughout(value: Any, name: str = "") -> Any:
-    """`screened` for each key and text in JSON data. A text is also read together with its key."""
+    """Apply `screened` to each key and text in JSON data. A text is also checked together with its key."""
     if isinstance(value, dict):
         keys = map(screened, value)
         return {key: screened_throughout(item, key) for key, item in zip(keys, value.values(), strict=True)}
@@ -131,7 +131,7 @@ def secret_kind(text: str) -> str | None:
 
 
 def redacted(text: str) -> str:
-    """For text from elsewhere that has to be kept or shown, such as an error or a model's reasoning."""
+    """Mask the credentials in text that has to be kept or shown, such as an error or a model's reasoning."""
     text = _TOKEN.sub(lambda found: f"[{found.lastgroup}]", without_private(text))
     text = _NAMED.sub(_without_value, text)
     return _URL_PASSWORD.sub("://[password_in_url]@", text)

@@ -38,7 +38,7 @@ def has_hidden(text: str) -> bool:
 
 
 def one_line(text: str) -> str:
-    """`visible`, with each run of white space as one blank: for rows, titles and commit messages."""
+    """Return `visible` text with each run of white space as one blank, for rows, titles and commits."""
     return " ".join(visible(text).split())
 
 
@@ -47,7 +47,7 @@ def shortened(text: str, most: int) -> str:
 
 
 def quoted(text: str) -> str:
-    """A caller's own words, fit to repeat in an error message."""
+    """Return a caller's words in quotes, shortened and without credentials, for an error message."""
     return f"'{shortened(one_line(redacted(text[:1000])), 80)}'"
 
 
@@ -60,17 +60,17 @@ def unix_lines(text: str) -> str:
 
 
 def plain_lines(text: str) -> str:
-    """A saved file's text with LF for any line end, and without the marks that old programs put around it."""
+    """Return a file's text with LF line ends, and without a byte order mark or an end-of-file mark."""
     return re.sub(r"\r\r?\n|\r", "\n", text).lstrip("\ufeff").rstrip("\x1a\0")
 
 
 def fingerprint(text: str) -> str:
-    """Equal for texts that differ only in letter case and white space."""
+    """Return a hash that is equal for texts that differ only in letter case and white space."""
     return hashlib.sha256(" ".join(text.casefold().split()).encode()).hexdigest()[:32]
 
 
 def file_text(data: bytes, name: object) -> str:
-    """The text of a file in UTF-8, UTF-16 or Windows-1252. Anything else is refused."""
+    """Decode a file that is in UTF-8, UTF-16 or Windows-1252, and refuse any other."""
     if (text := _as_text(data)) is None:
         line = data.decode(errors="replace").partition("\ufffd")[0].count("\n") + 1
         raise InvalidInputError(
@@ -83,7 +83,7 @@ def file_text(data: bytes, name: object) -> str:
 
 
 def decoded(data: bytes) -> str:
-    """For showing or searching any bytes: where `file_text` would refuse, what is unreadable is U+FFFD."""
+    """Decode any bytes, to show or search them. Where `file_text` would refuse, U+FFFD fills in."""
     return _as_text(data) or data.decode("utf-8-sig", errors="replace")
 
 

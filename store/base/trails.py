@@ -19,7 +19,7 @@ def tidy(name: str) -> str:
 
 
 def checked(name: str) -> str:
-    """The name without outer slashes, if a new trail may have it."""
+    """Return the name without outer slashes, or raise if a new trail may not have it."""
     name = tidy(name)
     refuse_secrets(name)
     segments = name.split("/")
@@ -37,25 +37,25 @@ def checked(name: str) -> str:
 
 
 def named(name: str, known: Iterable[str]) -> list[str]:
-    """The trails with this name in any letter case. FAVA Trails may have left several."""
+    """Return the trails with this name in any letter case. FAVA Trails may have left several."""
     wanted = tidy(name).lower()
     return [trail for trail in known if trail.lower() == wanted]
 
 
 def under(prefix: str, known: Iterable[str]) -> list[str]:
-    """The trail at `prefix` and all below it."""
+    """Return the trail at `prefix` and all below it."""
     folder = tidy(prefix).lower() + "/"
     return [trail for trail in known if folder == "/" or f"{trail}/".lower().startswith(folder)]
 
 
 def ancestors(trail: str) -> list[str]:
-    """Outermost first."""
+    """Return the trails above this one, outermost first."""
     segments = trail.split("/")
     return ["/".join(segments[:count]) for count in range(1, len(segments))]
 
 
 def matching(pattern: str, known: Collection[str]) -> list[str]:
-    """`*` stays within a segment; `**` spans any number of them, none included."""
+    """Return the trails that match. `*` stays within a segment, and `**` spans zero or more of them."""
     if not set(pattern) & set("*?["):
         return named(pattern, known)
     wanted = tidy(pattern).lower()
@@ -68,7 +68,7 @@ def matching(pattern: str, known: Collection[str]) -> list[str]:
 
 
 def near_misses(name: str, known: Iterable[str]) -> list[str]:
-    """Trails that `name` is probably a slip for: a typo, or the end of a longer name."""
+    """Return the trails that `name` probably meant: it has a typo, or is the end of a longer name."""
     wanted = tidy(name).lower()
     spelling = {trail.lower(): trail for trail in known}
     endings = [trail for trail in spelling if trail.endswith(f"/{wanted}")]

@@ -49,7 +49,7 @@ class _Alternative(NamedTuple):
 
 
 class _Path:
-    """Bit `n` of a set of places stands for the place before character `n`."""
+    """A path that is prepared for matching. Bit `n` of a set of places is the place before character `n`."""
 
     def __init__(self, text: str) -> None:
         self.end = 1 << len(text)
@@ -62,7 +62,7 @@ class _Path:
         self._others = (self.end - 1) & ~self._slashes
 
     def walk(self, parts: list[str]) -> Iterator[int]:
-        """The places that can be reached before each part, and after the last."""
+        """Yield the places that can be reached before each part, and after the last."""
         yield (places := 1)
         for part in parts:
             yield (places := self._after(part, places))
@@ -96,7 +96,7 @@ _path = lru_cache(maxsize=2048)(_Path)
 
 
 def matches(pattern: str, path: str) -> bool:
-    """`*`, `?` and `[...]` stay within a segment, and `**` spans any number.
+    """Return whether the path matches. `*`, `?` and `[...]` stay within a segment; `**` spans any number.
 
     A pattern past the limits matches nothing.
     """
@@ -109,7 +109,7 @@ def matches(pattern: str, path: str) -> bool:
 
 
 def may_continue(pattern: str, start: str) -> bool:
-    """Whether a path that begins with `start` could match."""
+    """Return whether a path that begins with `start` could match."""
     walked = _path(start)
     return any(places & walked.end for parts, _ in _alternatives(pattern) for places in walked.walk(parts))
 
@@ -129,7 +129,7 @@ def _alternatives(pattern: str) -> list[_Alternative]:
 
 
 def _expanded(pattern: str) -> list[str]:
-    """Empty past the limits."""
+    """Return the pattern with its braces expanded, or nothing if it is past the limits."""
     if len(pattern) > _MOST_CHARACTERS or pattern.count("{") > _MOST_BRACES:
         return []
     if "{" not in pattern:

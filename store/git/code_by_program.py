@@ -18,7 +18,7 @@ _OFFLINE = {"GIT_NO_LAZY_FETCH": "1"}
 
 
 class CodeByProgram(CodeRepository):
-    """It has no `raw`, and replaces each reading method that would use it."""
+    """This class has no `raw` repository, so it overrides each reading method that would use one."""
 
     def __init__(self, root: Path) -> None:
         self.root = self.work_dir = self.folder = root
@@ -60,7 +60,7 @@ class CodeByProgram(CodeRepository):
         return list(self._changes(old, new))
 
     def commit(self, commit_id: str) -> Commit:
-        """Its ancestors are read with it, since they are what is asked for next."""
+        """Return a commit. Its ancestors are read and kept too, since they are usually asked for next."""
         if commit_id not in self._commits:
             self._commits |= {each.id: each for each in self._log(f"-{_COMMITS_AT_ONCE}", commit_id)}
         return self._commits[commit_id]
@@ -112,7 +112,7 @@ class CodeByProgram(CodeRepository):
         return sorted(found, key=lambda change: change.path)
 
     def _listed(self, commit: str | None, path: str) -> list[str]:
-        """The mode, the type and the id of what is at a path, if anything is."""
+        """Return the mode, the type and the id of what is at a path, if anything is."""
         if not commit:
             return []
         listing = self._try("--literal-pathspecs", "ls-tree", "-z", commit, "--", path).output

@@ -6,13 +6,13 @@ from store.git.repository import Blob, Repository
 
 
 def text_of(repository: Repository, blob: Blob | None) -> str:
-    """Empty for what is absent, binary, a link or a submodule. Unlike Git, it reads UTF-16 as text."""
+    """Return a file's text, or "" if it is absent, binary, a link or a submodule. UTF-16 counts as text."""
     text = decoded(repository.read(blob.id)) if blob and blob.is_file else ""
     return "" if "\0" in text else unix_lines(text)
 
 
 def changed_lines(old: str, new: str) -> tuple[set[int], set[int]]:
-    """The numbers of the lines removed from `old`, and of those added to `new`."""
+    """Return the numbers of the lines removed from `old`, and of those added to `new`."""
     removed: set[int] = set()
     added: set[int] = set()
     for in_old, in_new in line_changes.changed_lines(old.encode(), new.encode()):

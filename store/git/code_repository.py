@@ -27,7 +27,7 @@ _OLD_COMMITS_PASSED = 5
 
 
 class CodeRepository(Repository):
-    """Found by its path alone: the `GIT_*` variables that a hook inherits play no part."""
+    """A code project's repository. It is found by its path, whatever `GIT_*` variables a hook inherits."""
 
     def __init__(self, raw: pygit2.Repository, root: Path) -> None:
         super().__init__(raw)
@@ -35,7 +35,7 @@ class CodeRepository(Repository):
 
     @classmethod
     def at(cls, root: Path) -> "CodeRepository | None":
-        """`None` also for one that cannot be read, which must not stop work on other projects."""
+        """Return `None` also if the repository cannot be read, so that work on other projects goes on."""
         try:
             return cls.required_at(root)
         except UnavailableError:
@@ -43,7 +43,7 @@ class CodeRepository(Repository):
 
     @classmethod
     def required_at(cls, root: Path) -> "CodeRepository | None":
-        """`None` only if there is no repository with a working tree."""
+        """Return `None` if there is no repository with a working tree, and raise if it cannot be read."""
         try:
             found = Repository.open(root)
         except FormatError:
@@ -54,7 +54,7 @@ class CodeRepository(Repository):
 
     @property
     def home(self) -> Path:
-        """The main working tree, under which all linked ones count as one project."""
+        """Return the main working tree, under which all linked ones count as one project."""
         common = self.common_dir().resolve()
         return common.parent if common.name == ".git" else self.root
 
@@ -77,11 +77,11 @@ class CodeRepository(Repository):
             ) from error
 
     def default_tips(self) -> list[str]:
-        """The default branch, as the remote has it and as it is here."""
+        """Return the tips of the default branch, as the remote has it and as it is here."""
         return list(dict.fromkeys(filter(None, map(self.resolve, _DEFAULT_BRANCHES))))
 
     def commits_since(self, tips: Iterable[str], since: datetime, known: Container[str] = ()) -> list[Commit]:
-        """Along every parent, up to the known commits. Oldest first, but never a child before its parent."""
+        """Return the commits since a time that are not `known`: oldest first, but parents before children."""
         found: dict[str, Commit] = {}
         waiting = [(tip, 0) for tip in tips]
         while waiting:
@@ -93,7 +93,7 @@ class CodeRepository(Repository):
         return [commit for commit in _parents_first(found) if commit.at >= since]
 
     def own_changes(self, commit: Commit) -> list[FileChange]:
-        """A rename is two changes. A merge has only those that none of its parents made."""
+        """Return what a commit changed. A rename is two changes, and a merge omits what its parents made."""
         if self.is_cut_off(commit):
             return []
         first, *others = commit.parents or (None,)
@@ -104,24 +104,24 @@ class CodeRepository(Repository):
         ]
 
     def is_cut_off(self, commit: Commit) -> bool:
-        """A shallow clone lacks its parents, so what it changed cannot be told."""
+        """Return whether a shallow clone lacks the commit's parents, so that its changes are unknown."""
         return not commit.parents and b"\nparent " in self.read(commit.id).partition(b"\n\n")[0]
 
     def patch_id(self, commit: Commit) -> str:
-        """Equal for a commit and its rebased or cherry-picked copies."""
+        """Return an id that is equal for a commit and its rebased or cherry-picked copies."""
         if len(commit.parents) != 1:
             return commit.id
         return str(self.raw.diff(commit.parents[0], commit.id).patchid)
 
     def is_on_a_branch(self, commit_id: str) -> bool:
-        """Or under a tag, or checked out in any working tree."""
+        """Return whether a branch, a tag or the HEAD of any working tree contains the commit."""
         common = self.common_dir()
         heads = [file.read_text().strip() for file in (common / "HEAD", *common.glob("worktrees/*/HEAD"))]
         tips = filter(None, map(self.resolve, (*heads, *self.raw.references)))
         return any(self.contains(tip, commit_id) for tip in tips)
 
     def files_on_disk(self) -> list[str]:
-        """Sorted. An ignored folder is not entered, but what is tracked in it counts."""
+        """Return the project's files, sorted. In an ignored folder, only tracked files count."""
         found: set[str] = set()
         for folder, folders, names in os.walk(self.root):
             prefix = f"{Path(folder).relative_to(self.root).as_posix()}/".removeprefix("./")

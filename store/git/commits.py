@@ -91,7 +91,7 @@ def _folder(base: pygit2.Tree | None, name: str, at: str) -> pygit2.Tree | None:
 
 
 def _written(write: Callable[..., pygit2.Oid], *arguments: object) -> pygit2.Oid:
-    """A repack removes the object folders that it empties, and can take one from under a write."""
+    """Write an object, and retry: a repack can remove an emptied object folder during the write."""
     for _ in range(_ATTEMPTS - 1):
         with contextlib.suppress(OSError, KeyError):
             return write(*arguments)

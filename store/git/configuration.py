@@ -75,7 +75,7 @@ class Configuration:
         ]
 
     def _usual_files(self) -> set[str]:
-        """Those that Git would read if they came to exist."""
+        """Return the files that Git would read if they came to exist."""
         home = os.environ.get("HOME", "")
         return {
             os.environ.get("GIT_CONFIG_SYSTEM", "/etc/gitconfig"),
@@ -87,7 +87,7 @@ class Configuration:
 
 
 def _canonical(name: str) -> str:
-    """Letter case counts only in the middle of a name, as in `branch.Fix.remote`."""
+    """Lower the case of a name's two ends. It counts only in the middle, as in `branch.Fix.remote`."""
     section, *middle, key = name.split(".")
     return ".".join((section.lower(), *middle, key.lower()))
 

@@ -10,7 +10,7 @@ _PATIENCE_SECONDS = 2
 
 
 def refuse_conflicted_commit(repository: Repository, commit: str, which: str) -> None:
-    """Its trails folder looks sound, but holds only one side of the conflict."""
+    """Raise for a jj conflict, whose trails folder looks sound but holds only one side."""
     if any(
         name == "JJ-CONFLICT-README" or name.startswith(".jjconflict-")
         for name in repository.names_in(commit, "")

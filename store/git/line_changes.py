@@ -7,7 +7,7 @@ from pygit2.enums import DiffOption
 
 
 def changed_lines(old: bytes, new: bytes) -> Iterator[tuple[slice, slice]]:
-    """Each run of lines that differs, on both sides, counted from 0."""
+    """Yield each run of lines that differs, as a slice of each side."""
     for hunk in pygit2.Patch.create_from(old, new, flag=DiffOption.FORCE_TEXT, context_lines=0).hunks:
         yield _lines(hunk.old_start, hunk.old_lines), _lines(hunk.new_start, hunk.new_lines)
 
@@ -18,6 +18,6 @@ def _lines(start: int, count: int) -> slice:
 
 
 def unified_hunks(old: bytes, new: bytes) -> bytes:
-    """A patch with three lines of context, from its first `@@` on."""
+    """Return a patch with three lines of context, from its first `@@` on."""
     patch = pygit2.Patch.create_from(old, new, flag=DiffOption.FORCE_TEXT).data
     return patch[patch.index(b"\n@@") + 1 :] if patch else b""

@@ -20,7 +20,7 @@ class FormatError(UnavailableError):
 
 
 def open_raw(path: Path) -> pygit2.Repository | None:
-    """`None` if there is no repository at exactly this path."""
+    """Open the repository at exactly this path, or return `None` if there is none."""
     shown = shlex.quote(str(path))
     try:
         return _opened(path)

@@ -61,7 +61,7 @@ def run(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
 ) -> Finished:
-    """It has no terminal, so it can never ask for a password inside someone's screen."""
+    """Run a command without a terminal, so that it can never ask for a password on someone's screen."""
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED} | _NEVER_ASK
     pipe = subprocess.PIPE
     try:
@@ -97,7 +97,7 @@ def git(
     stdin: bytes = b"",
     env: Mapping[str, str] | None = None,
 ) -> Finished:
-    """`folder` is a working tree or a Git directory."""
+    """Run Git in `folder`, which is a working tree or a Git directory."""
     return run([*git_in(folder), *arguments], timeout=timeout, stdin=stdin, env=env)
 
 
@@ -108,7 +108,7 @@ def git_in(folder: Path) -> list[str]:
 
 
 def _end(process: "subprocess.Popen[bytes]") -> None:
-    """Gently first, so that Git removes its lock files."""
+    """End the process and its children. SIGTERM comes first, so that Git removes its lock files."""
     for number in (signal.SIGTERM, signal.SIGKILL):
         with contextlib.suppress(ProcessLookupError, subprocess.TimeoutExpired):
             os.killpg(process.pid, number)

@@ -27,7 +27,7 @@ class HeadMove(NamedTuple):
 
 
 def moves_up_to(repository: Repository, commit: str) -> Iterator[HeadMove]:
-    """The move that last brought HEAD to `commit`, and then the earlier ones, newest first."""
+    """Yield the move that last brought HEAD to `commit`, and then the earlier ones, newest first."""
     return dropwhile(lambda move: move.new != commit, _newest_first(repository))
 
 
@@ -46,7 +46,7 @@ def note_write(repository: Repository, old: str | None, new: str, subject: str) 
 
 
 def _newest_first(repository: Repository) -> Iterator[HeadMove]:
-    """libgit2 would parse the whole log, which has a line for each write, to give its last line."""
+    """Read the log from its end. libgit2 would parse all of it, a line for each write, to give the last."""
     with (
         contextlib.suppress(OSError, ValueError),  # An empty file cannot be mapped.
         (repository.git_dir / "logs" / "HEAD").open("rb") as file,

@@ -29,7 +29,7 @@ class Remote:
 
     @classmethod
     def of(cls, repository: Repository) -> "Remote | None":
-        """The branch's upstream.
+        """Return the branch's upstream, or `None` if the repository has no remote.
 
         A detached HEAD, as FAVA Trails leaves it, goes with the remote's main branch.
         """
@@ -50,12 +50,12 @@ class Remote:
 
     @property
     def url(self) -> str:
-        """Without its user name and password."""
+        """Return the remote's address without its user name and password."""
         return re.sub(r"://[^/]*@", "://", self.repository.setting(f"remote.{self.name}.url") or "")
 
     @property
     def tip(self) -> str | None:
-        """As of the last fetch or push."""
+        """Return the remote's tip as of the last fetch or push."""
         return self.repository.resolve(self._tracking)
 
     def ahead_and_behind(self, head: str) -> tuple[int, int]:
@@ -64,7 +64,7 @@ class Remote:
         return len(self.repository.commits_between(None, head)), 0
 
     def fetch(self, timeout: float) -> str | None:
-        """The remote's tip, or `None` while it has no such branch."""
+        """Fetch the branch and return its tip, or `None` if the remote has no such branch yet."""
         refspec = f"+refs/heads/{self.branch}:{self._tracking}"
         done = self._git(
             "fetch", "--no-tags", "--no-write-fetch-head", "--", self.name, refspec, timeout=timeout
@@ -79,7 +79,7 @@ class Remote:
         return self.tip
 
     def push(self, commit: str, timeout: float) -> bool:
-        """False if someone else pushed first. It never forces."""
+        """Push without force. Return false if someone else pushed first."""
         if self.tip is None:
             self._refuse_second_store(commit, timeout)
         done = self._git("push", "--", self.name, f"{commit}:refs/heads/{self.branch}", timeout=timeout)
@@ -92,7 +92,7 @@ class Remote:
         return done.ok
 
     def _refuse_second_store(self, commit: str, timeout: float) -> None:
-        """A new branch beside an unrelated store would split the team's memory, unnoticed."""
+        """Refuse to push a new branch beside an unrelated store, which would split the team's memory."""
         for branch, tip in fetch_branches(self.repository, self.name, timeout).items():
             is_like_a_store = any(self.repository.exists_at(tip, name) for name in ("trails", "config.yaml"))
             if branch != self.branch and is_like_a_store and not self.repository.merge_base(commit, tip):
@@ -116,7 +116,7 @@ def address_of(url: str) -> str:
 
 
 def fetch_branches(repository: Repository, source: str, timeout: float, *options: str) -> dict[str, str]:
-    """The tips of a remote's likeliest branches, its default first. Empty if it cannot be reached.
+    """Return the tips of a remote's likeliest branches, its default first, or none if it is unreachable.
 
     Their objects are fetched, and no ref is changed.
     """
@@ -164,7 +164,7 @@ def clone(url: str, path: Path, timeout: float) -> None:
 
 
 def cloned_branches(repository: Repository) -> dict[str, str]:
-    """The tips of `origin`, the usual names first."""
+    """Return the tips of the branches of `origin`, with the usual names first."""
     prefix = "refs/remotes/origin/"
     names = [name.removeprefix(prefix) for name in repository.raw.references if name.startswith(prefix)]
     return {

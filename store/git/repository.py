@@ -27,7 +27,7 @@ class Blob(NamedTuple):
 
     @property
     def is_file(self) -> bool:
-        """Not a symbolic link or a submodule."""
+        """Return whether this is a regular file, and not a symbolic link or a submodule."""
         return self.mode & 0o170000 == 0o100000
 
 
@@ -64,7 +64,7 @@ class Repository:
 
     @classmethod
     def open(cls, path: Path) -> "Repository | None":
-        """The repository at exactly this path. One that merely encloses it does not count."""
+        """Open the repository at exactly this path. One that merely encloses the path does not count."""
         raw = open_raw(path)
         return None if raw is None else cls(raw)
 
@@ -73,7 +73,7 @@ class Repository:
         return cls(pygit2.init_repository(str(path), initial_head="main"))
 
     def head(self) -> str | None:
-        """The commit at HEAD, attached or detached; none before the first."""
+        """Return the commit at HEAD, attached or detached, or `None` before the first commit."""
         try:
             return str(self.raw.head.target)
         except pygit2.GitError as error:
@@ -87,12 +87,12 @@ class Repository:
         return target.removeprefix("refs/heads/") if isinstance(target, str) else None
 
     def head_file(self) -> Path:
-        """The file that a commit rewrites: the branch's, or HEAD itself when it is detached."""
+        """Return the file that a commit rewrites: the branch's, or HEAD itself when it is detached."""
         target = self.raw.references["HEAD"].target
         return self.common_dir() / target if isinstance(target, str) else self.git_dir / "HEAD"
 
     def common_dir(self) -> Path:
-        """Where the branches are, which for a linked working tree is the main repository."""
+        """Return the Git directory with the branches, which for a linked working tree is the main one."""
         pointer = self.git_dir / "commondir"
         return (self.git_dir / pointer.read_text().strip()).resolve() if pointer.exists() else self.git_dir
 
@@ -131,7 +131,7 @@ class Repository:
         return [name.decode(errors="replace") for _, name, _ in trees.entries(self._tree(entry.id.raw))]
 
     def changes(self, old: str | None, new: str | None) -> list[FileChange]:
-        """The files that differ between two commits, by path.
+        """Return the files that differ between two commits, sorted by path.
 
         Equal folders are skipped unread, so the cost follows the change. libgit2's own diff visits
         every file in the store.
@@ -157,7 +157,7 @@ class Repository:
         return _commit(self.raw[commit_id].peel(pygit2.Commit))
 
     def resolve(self, revision: str) -> str | None:
-        """The commit that an id, a prefix of one or a name such as `HEAD~2` stands for."""
+        """Return the commit that an id, a prefix of one or a name such as `HEAD~2` stands for."""
         try:
             return str(self.raw.revparse_single(revision).peel(pygit2.Commit).id)
         except (KeyError, ValueError, pygit2.GitError):
@@ -171,20 +171,20 @@ class Repository:
         return str(base) if base else None
 
     def commits_between(self, known: str | None, tip: str) -> list[str]:
-        """What `tip` has and `known` lacks, parents before their children."""
+        """Return the commits that `tip` has and `known` lacks, parents before their children."""
         walker = self.raw.walk(tip, SortMode.TOPOLOGICAL | SortMode.TIME | SortMode.REVERSE)
         if known:
             walker.hide(known)
         return [str(commit.id) for commit in walker]
 
     def first_parents(self, tip: str) -> Iterator[Commit]:
-        """The states that this clone went through, newest first."""
+        """Yield `tip` and its first parents, newest first. These are the states that this clone had."""
         walker = self.raw.walk(tip)
         walker.simplify_first_parent()
         return map(_commit, walker)
 
     def last_change_of(self, tip: str, path: str) -> str:
-        """The commit since which a file has been as it is at `tip`."""
+        """Return the commit since which a file has been as it is at `tip`."""
         blob, since = self.blob_at(tip, path), tip
         for commit in self.first_parents(tip):
             if self.blob_at(commit.id, path) != blob:

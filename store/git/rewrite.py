@@ -31,7 +31,7 @@ tool.RepoFilter(arguments, blob_callback=blob, commit_callback=commit).run()
 
 
 def versions_on_any_ref(repository: Repository, file_names: Collection[str]) -> list[tuple[str, str, str]]:
-    """Commit, path and blob for each time that a file with one of these names was written."""
+    """Return the commit, path and blob of each write of a file that has one of these names."""
     globs = [
         ":(glob)**/" + "".join(f"\\{each}" if each in "*?[\\" else each for each in name)
         for name in file_names
@@ -65,7 +65,7 @@ def refs_containing(repository: Repository, commits: Collection[str]) -> list[st
 def rewritten(
     repository: Repository, roots: Collection[str], blobs: Mapping[str, str], messages: Mapping[str, str]
 ) -> dict[str, str]:
-    """The new id of each commit, from the roots on, of HEAD and the branches and tags. No ref is moved.
+    """Rewrite HEAD, branches and tags from the roots on, and return each commit's new id. No ref moves.
 
     It works in a bare scratch repository, because git-filter-repo would reset the working tree. Commits from
     before the roots are left out, so they keep their ids and signatures.

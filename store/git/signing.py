@@ -18,7 +18,7 @@ _SSH_SIGNATURE = b"-----BEGIN SSH SIGNATURE-----"
 
 
 class Signature(NamedTuple):
-    """`signer` is the principal in the allowed-signers file, and is absent unless the signature verifies."""
+    """A commit's signature. `signer` is the principal in the allowed-signers file, if it verifies."""
 
     signer: str | None
     key: str
@@ -37,7 +37,7 @@ def operators_key(repository: Repository) -> str | None:
 
 
 def _key_from(command: str, repository: Repository) -> str:
-    """As in Git, the command gets no shell, and its first line must be a public key."""
+    """Return the public key on the first line that a command prints. As in Git, it gets no shell."""
     try:
         words = shlex.split(command) or [command]
     except ValueError:
@@ -54,7 +54,7 @@ def _key_from(command: str, repository: Repository) -> str:
 
 
 def sign(repository: Repository, key: str, payload: str) -> str:
-    """`key` is a file, or a public key whose other half is in the SSH agent."""
+    """Return the signature. `key` is a file, or a public key whose other half is in the SSH agent."""
     signer = os.path.expanduser(repository.setting("gpg.ssh.program") or "ssh-keygen")  # noqa: PTH111
     command = [signer, "-Y", "sign", "-n", "git"]
     with tempfile.TemporaryDirectory(prefix="fava-tui-") as folder:
@@ -77,7 +77,7 @@ def sign(repository: Repository, key: str, payload: str) -> str:
 
 
 def is_signed(repository: Repository, commit: str) -> bool:
-    """An OpenPGP signature does not count, since the allowed-signers file has no say over it."""
+    """Return whether a commit has an SSH signature. The allowed-signers file cannot judge an OpenPGP one."""
     header = repository.read(commit).partition(b"\n\n")[0]
     return b"\ngpgsig " + _SSH_SIGNATURE in header
 
@@ -85,7 +85,7 @@ def is_signed(repository: Repository, commit: str) -> bool:
 def check(
     repository: Repository, commits: Sequence[str], allowed_signers: Path | None
 ) -> dict[str, Signature]:
-    """For commits that are signed. It takes about 20 ms each, so callers keep the answers."""
+    """Verify the signatures of signed commits. Each takes about 20 ms, so callers keep the answers."""
     setting = f"gpg.ssh.allowedSignersFile={allowed_signers or '/dev/null'}"
     listing = ("log", "--no-walk=unsorted", "--no-show-signature", "--stdin", "--format=%H %G? %GK %GS")
     done = program.git(

@@ -93,7 +93,7 @@ class StagingArea:
         prepared.replace(self._file)
 
     def _stale(self, entries: pygit2.Index, base: str, tip: str, files: WorkingFiles) -> Iterator[FileChange]:
-        """What the entries lack of our writes up to `base`, back to the last write that they have."""
+        """Yield what the entries lack of our writes up to `base`, back to the last write that they have."""
         repository = self._repository
         for move in reflog.recent_writes(repository, base):
             if not all(map(repository.has, filter(None, (move.old, move.new)))):

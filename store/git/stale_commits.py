@@ -40,7 +40,7 @@ class StaleCommits:
         self._latest = ("", "")
 
     def tip(self) -> str | None:
-        """HEAD restored. In a store that this user cannot write to, our last write stands in for that."""
+        """Return HEAD with dropped writes restored, or our last write if this user cannot write here."""
         if (head := self._repository.head()) is None:
             return None
         try:
@@ -50,7 +50,7 @@ class StaleCommits:
             return self._last_written(head)
 
     def restored(self, head: str) -> str:
-        """`head`, or a commit on top of it that puts back what was dropped.
+        """Return `head`, or a commit on top of it that puts back what was dropped.
 
         It takes no lock and moves no ref, and every process builds the same commit.
         """
@@ -72,7 +72,7 @@ class StaleCommits:
         return next((move.new for move in reflog.recent_writes(self._repository, head)), head)
 
     def _since_write(self, head: str) -> _SinceWrite | None:
-        """`None` unless a person has committed since our last write, and has not chosen to leave it."""
+        """Return `None` unless a person has committed since our last write, and has not reset past it."""
         moves: list[reflog.HeadMove] = []
         for move in reflog.moves_up_to(self._repository, head):
             if move.is_ours:

@@ -7,7 +7,7 @@ from store.git.repository import Blob, Repository
 
 
 def merged_lines(repository: Repository, base: Blob | None, first: Blob, second: Blob) -> bytes | None:
-    """`None` if the changes overlap, or the file is not UTF-8 text."""
+    """Return the merged file, or `None` if the changes overlap or the file is not UTF-8 text."""
 
     def entry(blob: Blob) -> pygit2.IndexEntry:
         return pygit2.IndexEntry("file", pygit2.Oid(hex=blob.id), FileMode.BLOB)

@@ -16,7 +16,7 @@ def entries(tree: bytes) -> list[Entry]:
 
 
 def differing(old: bytes, new: bytes) -> tuple[set[Entry], set[Entry]]:
-    """The entries that only one tree has. Those at the start and the end that are the same are not read."""
+    """Return the entries that only one of the trees has. Their equal start and end are not parsed."""
     view, most = memoryview(new), min(len(old), len(new))
     start = _boundary(old, 0, _longest(most, lambda size: old.startswith(view[:size])))
     same_end = _longest(most - start, lambda size: old.endswith(view[len(new) - size :]))
@@ -32,7 +32,7 @@ def _longest(most: int, is_same: Callable[[int], bool]) -> int:
 
 
 def _boundary(tree: bytes, start: int, limit: int) -> int:
-    """The end of the last whole entry before `limit`."""
+    """Return where the last whole entry before `limit` ends."""
     whole = _WHOLE_ENTRIES.match(tree, start, limit)
     return whole.end() if whole else start
 

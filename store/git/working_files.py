@@ -27,7 +27,7 @@ class WorkingFiles:
                 )
 
     def follow(self, changes: Iterable[FileChange]) -> None:
-        """Bring each file to its new version. Doing it twice is harmless, which is how a crash mends."""
+        """Bring each file to its new version. This is safe to repeat after a crash."""
         # Removals first, since a folder may be making way for a file.
         for change in sorted(changes, key=lambda change: change.new is not None):
             if not self._may_replace(change):
@@ -38,7 +38,7 @@ class WorkingFiles:
                 self._write(self._root / change.path, change.new)
 
     def did_not_follow(self, change: FileChange) -> bool:
-        """The file is still as it was before the change, or is still there although that removed it."""
+        """Return whether the file is as it was before the change, or is still there despite its removal."""
         file = self._root / change.path
         if not os.path.lexists(file):
             return change.old is None
@@ -64,7 +64,7 @@ class WorkingFiles:
         return self._is_version(found, change.old) or self._is_version(found, change.new)
 
     def _makes_way(self, change: FileChange, removed: set[Path]) -> bool:
-        """Whether a new file is blocked only by a file or a folder that the same commit removes."""
+        """Return whether a new file is blocked only by a file or a folder that the same commit removes."""
         file = self._root / change.path
         if file.is_dir() and not file.is_symlink():
             return all(each in removed or each.is_dir() for each in file.rglob("*"))

@@ -92,7 +92,7 @@ class Writer:
         return self._advance(parent, changes, build, by.message.partition("\n")[0])
 
     def fast_forward(self, parent: str, commit: str) -> str | None:
-        """Like `commit`, for one that already exists."""
+        """Move HEAD to a commit that already exists, in the same way as `commit`."""
         assert commit != parent
         return self._advance(parent, self._repository.changes(parent, commit), lambda: commit, "Fast-forward")
 
@@ -151,7 +151,7 @@ class Writer:
         return self._stale.restored(head) if self._stale and head else head
 
     def _reach(self, commit: str | None) -> bool:
-        """Whether HEAD is at `commit`, after publishing it if it is the restoration of HEAD."""
+        """Return whether HEAD is at `commit`, after publishing it if it is the restoration of HEAD."""
         head = self._repository.head()
         if commit is None or self._restored(head) != commit:
             return head == commit
@@ -232,7 +232,7 @@ class Writer:
         return self._journal.exists() or self._staging.is_claimed
 
     def _catch_up_staging_soon(self) -> None:
-        """At once if that is quick or there is nothing to do; otherwise after the caller has its answer."""
+        """Catch up at once if that is quick, and otherwise in a thread, so that the caller need not wait."""
         if self._journal.read() is None or self._staging.is_quick_to_rewrite:
             self._catch_up_staging_now()
         elif self._background is None or not self._background.thread.is_alive():
@@ -265,7 +265,7 @@ class Writer:
                         return
 
     def _catch_up_staging(self, scratch_name: str, patience: float | None) -> bool:
-        """One round, which needs no write lock for the slow part. True when the staging area is level.
+        """Do one round, the slow part without the write lock. Return whether the staging area is level.
 
         A round that finds nothing to do releases Git's lock.
         """
@@ -288,7 +288,7 @@ class Writer:
             return True
 
     def _stop_background(self) -> bool:
-        """Whether there was one."""
+        """Stop the background catch-up, and return whether there was one."""
         background, self._background = self._background, None
         if background:
             background.stop.set()

@@ -39,7 +39,7 @@ class Bm25:
         self._base, self._slope = _K1 * (1 - _B), _K1 * _B * records / (sum(postings.lengths) or 1)
 
     def scores(self, among: RowSet, best: int | None = None) -> Scores:
-        """Of all rows in `among` that have a stem, or at least of the `best` and all that tie with them."""
+        """Score the rows in `among` that have a stem, or at least the `best` of them and all ties."""
         among &= self.rows
         if best is None or len(among) <= best:
             return {row: self._score(row) for row in among}
@@ -63,7 +63,7 @@ class Bm25:
         return score
 
     def _ceilings(self, unit: float) -> int:
-        """For each row, a number of units that its score cannot pass."""
+        """Return, for each row, a number of units that its score cannot pass."""
         lengths = self._postings.capped_lengths
         sample = sorted(lengths[:: len(lengths) // _LENGTHS_SAMPLED + 1].replace(b"\0", b"")) or [0]
         shortest = [0, *(sample[len(sample) * step // (_CLASSES - 1)] for step in range(_CLASSES - 1))]

@@ -132,7 +132,7 @@ class Database:
         return abs(time.time() - changed) > _STALLED_SECONDS
 
     def _private_copy(self) -> "Database":
-        """It starts from what the shared file last committed, or empty if even that cannot be read."""
+        """Return this process's copy. It starts from the shared file, or empty if that cannot be read."""
         with self._copying:
             if self._copy is None or not self._copy.database.path.exists():
                 # Among the indexes, so that a purge removes it with them.
@@ -192,7 +192,7 @@ class Database:
 
 
 def stamp(connection: Connection) -> str | None:
-    """The commit that the database reflects."""
+    """Return the commit that the database reflects."""
     row = connection.execute("SELECT tip FROM stamp").fetchone()
     return row[0] if row else None
 
@@ -218,7 +218,7 @@ def read_at_tip(
 
 
 def writable_folder(preferred: Path) -> Path:
-    """`preferred`, or for a store that this user may only read, a folder in their own cache."""
+    """Return `preferred`, or a folder in the user's own cache if they may only read the store."""
     with contextlib.suppress(OSError):
         preferred.mkdir(exist_ok=True)
         if os.access(preferred, os.W_OK):

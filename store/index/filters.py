@@ -39,7 +39,7 @@ _STATE_NAMES: dict[str, Collection[State]] = {
 
 @dataclass(frozen=True, slots=True)
 class Filter:
-    """Terms with one key are alternatives, except tags. What matches any of `excluded` is left out."""
+    """A parsed filter. Terms with one key are alternatives, except tags. `excluded` matches are left out."""
 
     words: list[str] = field(default_factory=list)
     phrases: list[str] = field(default_factory=list)
@@ -48,7 +48,7 @@ class Filter:
 
     @classmethod
     def parse(cls, text: str, keys: Collection[str] = RECORD_KEYS) -> "Filter":
-        """`keys` are those that the list has."""
+        """Parse what was typed. `keys` are the filter keys that apply to the list."""
         limits.QUERY.check(len(text))
         parsed, words = cls(), []
         for part in _PART.finditer(text.encode(errors="replace").decode().replace("\0", " ")):
@@ -72,7 +72,7 @@ class Filter:
         return self.terms.get(key, [])
 
     def trails(self, known: Collection[str]) -> set[str] | None:
-        """A trail with those below it, a glob, or failing both, every trail with that in its name."""
+        """Return the trails named: each with those below it, else as a glob, else as a part of a name."""
         if not self.values("trail"):
             return None
         return {
@@ -85,7 +85,7 @@ class Filter:
         }
 
     def starting_with(self, key: str, names: Iterable[str]) -> list[str]:
-        """The names that this key's values begin, so that a filter works while it is being typed."""
+        """Return the names that start with this key's values, so that a half-typed filter works."""
         names, chosen = list(names), []
         for value in self.values(key):
             typed = value.lower().replace(" ", "-")
@@ -117,7 +117,7 @@ class Filter:
 
 
 def trails_under(name: str, known: Collection[str]) -> list[str]:
-    """A trail that a person named, with those below it. Raises if there is none."""
+    """Return a trail that a person named, with those below it. Raise if there is none."""
     if (found := trails.under(name, known)) or not trails.tidy(name):
         return found
     similar = trails.near_misses(name, known)
@@ -137,7 +137,7 @@ def _no_such_key(key: str, keys: Collection[str]) -> InvalidInputError:
 
 
 def _binds(glob: str, paths: Iterable[str]) -> bool:
-    """The glob takes in one of the files or folders, or spells out a part of it."""
+    """Return whether the glob matches one of the files or folders, or has one of them in its text."""
     return any(
         path.lower() in glob.lower()
         or globs.matches(glob, globs.normalised(path))

@@ -15,7 +15,7 @@ _CURRENT = (State.APPROVED,)
 def binding_in(
     snapshot: Snapshot, own: Collection[str], parents: Collection[str], *, scoped: bool
 ) -> list[Excerpt]:
-    """The current records of a trail and the conventions of its parents; with `scoped`, those with globs."""
+    """Return a trail's current records and its parents' conventions; if `scoped`, only those with globs."""
     wheres = [
         Where(Selection(EVERYTHING, own, _CURRENT)),
         Where(Selection(EVERYTHING, parents, _CURRENT)).add(f"binding_kind = '{Kind.CONVENTION}'"),

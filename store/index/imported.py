@@ -19,7 +19,7 @@ class Held(NamedTuple):
 
 
 def held_in(snapshot: Snapshot, trail: str) -> list[Held]:
-    """All of a trail but its notes, with later imports last."""
+    """Return all of a trail's records but its notes, with later imports last."""
     where = Where(Selection(EVERYTHING, [trail])).add_one_of("status", RECORD_STATUSES)
     columns = "id, fingerprint, files, import_key, status = 'rejected', superseded OR status = 'tombstoned'"
     return [

@@ -22,7 +22,7 @@ class RecordLoader:
         self._cached = lru_cache(maxsize=2048)(self._decode)
 
     def read(self, place: Place, blob: Blob) -> Record:
-        """Raises `MalformedError` for a file that is not a readable record."""
+        """Return the record in a blob, or raise `MalformedError` if it is not a readable record."""
         if not blob.is_file:
             raise MalformedError("a link or a submodule, not a file")
         if "\ufffd" in place.path:
@@ -45,7 +45,7 @@ class RecordLoader:
         )
 
     def read_if_sound(self, path: str, blob_id: str) -> Record | None:
-        """For a blob that a file names, which may be anything or nothing."""
+        """Return the record in a blob, or `None` if the blob is missing or is not a readable record."""
         place = self.layout.record_place(path)
         try:
             return (
@@ -55,7 +55,7 @@ class RecordLoader:
             return None
 
     def reread(self, path: str, blob_id: str, size: int | None = None) -> Record:
-        """A record that has been read before, and so is known to be sound."""
+        """Return a record that has been read before, and so needs no checks."""
         small = (self.repository.size(blob_id) if size is None else size) <= _LARGEST_CACHED_BYTES
         return (self._cached if small else self._decode)(path, blob_id)
 

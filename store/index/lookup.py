@@ -20,7 +20,7 @@ def find_record(snapshot: Snapshot, grants: Visibility, reference: str, trail: s
 
 
 def find_excerpt(snapshot: Snapshot, grants: Visibility, reference: str, trail: str | None = None) -> Excerpt:
-    """A full id is found in any trail. A part of one is looked for in `trail` first."""
+    """Find a record by its id in any trail, or by a part of its id, looking in `trail` first."""
     reference = reference.strip()
     if not reference:
         raise InvalidInputError("The record id is empty.", "Give an id, or its first or last characters.")
@@ -41,12 +41,12 @@ def find_excerpt(snapshot: Snapshot, grants: Visibility, reference: str, trail: 
 
 
 def listed_trails(snapshot: Snapshot, actor: Actor) -> list[str]:
-    """A trail's name is an agent's text, so it is shown only along with something approved or own."""
+    """Return the trails that an actor may list. Agents write the names, so each needs a visible record."""
     return snapshot.trails() if actor.operator else snapshot.trails_holding(reach(actor))
 
 
 def unknown_trail(snapshot: Snapshot, actor: Actor, name: str) -> NotFoundError | None:
-    """The refusal for a trail that is missing or holds only what the actor may not see."""
+    """Return the error for a trail that is missing or holds only what the actor may not see."""
     for trail in trails.named(name, snapshot.trails()):
         if (
             actor.operator
@@ -66,7 +66,7 @@ def unknown_trail(snapshot: Snapshot, actor: Actor, name: str) -> NotFoundError 
 
 
 def trail_to_write(snapshot: Snapshot, name: str) -> str:
-    """The name in the letter case of the folders that exist, so that no twin folder is made."""
+    """Return the name in the letter case of the existing folders, so that no second folder is made."""
     repository, folder = snapshot.loader.repository, snapshot.loader.layout.trails_dir
     segments: list[str] = []
     for segment in trails.checked(name).split("/"):
@@ -82,7 +82,7 @@ def trail_to_write(snapshot: Snapshot, name: str) -> str:
 
 
 def find_batch(snapshot: Snapshot, reference: str) -> str:
-    """The batch that is `last`, or whose id alone starts or ends so."""
+    """Return the newest batch for `last`, or else the only one whose id starts or ends with `reference`."""
     known, part = sorted(snapshot.batches()), reference.strip().lower()
     if not known:
         raise NotFoundError("This store holds no imported records.", "Run `fava-tui import` to find some.")

@@ -27,14 +27,14 @@ class Matcher:
         self.postings = Postings(db)
 
     def selected(self, rows: RowSet) -> RowSet:
-        """Those of the rows that are in the selection."""
+        """Return those of the rows that are in the selection."""
         if len(rows) > min(FEW, self.postings.end // 10):
             return rows & self._all_selected
         source = f"records NOT INDEXED WHERE {_LISTED} AND {self._where}"
         return self._rows(source, _listed(rows), *self._where.parameters)
 
     def holding_all(self, substrings: Iterable[str], besides: RowSet | None = None) -> RowSet:
-        """The selected rows that have each substring. A text is read only if its words leave doubt."""
+        """Return the selected rows that have each substring. A text is read only if its words leave doubt."""
         sure = {part: self.postings.surely_holding(part) for part in map(searchable, substrings)}
         rows = proven = self.postings.present - (besides or RowSet())
         for each in sure.values():
@@ -53,7 +53,7 @@ class Matcher:
         return rows
 
     def best(self, scores: Mapping[int, float], limit: int) -> list[int]:
-        """The highest scores first. Only among equal ones do the surer, and then the newer, come first."""
+        """Return the rows with the highest scores. Ties go to higher confidence, then to newer records."""
         if not scores or limit <= 0:
             return []
         least, end = heapq.nlargest(limit, scores.values())[-1], self.postings.end
@@ -71,7 +71,7 @@ class Matcher:
 
     @cached_property
     def _all_selected(self) -> RowSet:
-        """A selection is mostly a few records or nearly all, and the shorter list is quicker to fetch."""
+        """Return the selected rows. They are mostly a few or nearly all, so the shorter list is fetched."""
         most = max(FEW, self.postings.end // 2 if self._by_trail else 0)
         listed = self._rows(f"records WHERE {self._where} LIMIT {most + 1}", *self._where.parameters)
         if len(listed) <= most:

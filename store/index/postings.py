@@ -39,7 +39,7 @@ _LABEL = ":"
 
 
 class Postings:
-    """A reader for one query. Its arrays are by row."""
+    """The postings as one query reads them. Each array is indexed by row."""
 
     def __init__(self, db: Connection) -> None:
         self._db = db
@@ -59,7 +59,7 @@ class Postings:
         self.present = RowSet.nonzero(self.capped_lengths)
 
     def counts(self, stem: str) -> bytes:
-        """How often each row uses the stem, in any form. Empty if none does."""
+        """Return how often each row uses the stem in any form, or no bytes if none does."""
         forms = [counts for word, counts in self._forms_of(stem).items() if not word.endswith(_LABEL)]
         total = bytes(forms.pop()) if forms else b""
         for counts in forms:
@@ -70,7 +70,7 @@ class Postings:
         return RowSet.nonzero(self.counts(stem)) & self.present
 
     def surely_holding(self, part: str) -> RowSet:
-        """Rows that have `part` in a word with its stem, or in a common word. Others may have it too."""
+        """Return the rows with `part` in a word of its stem, or in a common word. Others may have it too."""
         if words_of(part) != [part]:
             return RowSet()
         query = """
@@ -89,7 +89,7 @@ class Postings:
         return rows & self.present
 
     def rarest(self, stems: Collection[str], most: int) -> list[str]:
-        """Judged by the newest blocks, which costs the same in a store of any size."""
+        """Return the rarest stems. Only the newest blocks count, so the store's size does not matter."""
         query = f"""
             SELECT value FROM json_each(?) ORDER BY (
                 SELECT total(length(counts)) FROM postings
@@ -125,7 +125,7 @@ class Postings:
 
 
 def add(db: Connection, row: int, text: str, labels: str) -> None:
-    """`row` must be past all others, and its block not packed. `labels` are found but not ranked."""
+    """Index a row that is past all others, in a block that is not packed. `labels` are found, not ranked."""
     [(oldest,)] = db.execute("SELECT min(row) FROM loose")
     if oldest is not None and oldest // BLOCK < row // BLOCK:
         _pack(db, oldest // BLOCK)
@@ -152,7 +152,7 @@ def remove(db: Connection, row: int) -> None:
 
 
 def make_room(db: Connection, row: int) -> int | None:
-    """SQLite reuses the last rows' numbers. If `row`'s block was packed, add again from the row returned."""
+    """Drop the packed block of a row that SQLite has reused, and return the first row to add again."""
     block = row // BLOCK
     if not db.execute("SELECT 1 FROM blocks WHERE block = ?", (block,)).fetchone():
         return None

@@ -36,7 +36,7 @@ class RecordIndex:
         return self._database_for(self._signed())
 
     def read(self, ask: Callable[[Snapshot], T]) -> T:
-        """`ask` runs a second time if the index turns out to be damaged, so it must change nothing."""
+        """Run `ask` on a snapshot. It runs again if the index proves damaged, so it must change nothing."""
         signed = self._signed()
 
         def catch_up(db: Connection, old: str | None, new: str) -> None:

@@ -40,7 +40,7 @@ class RowSet:
         return self.lanes.bit_count()
 
     def __bytes__(self) -> bytes:
-        """By row, up to the last that is in the set."""
+        """Return a byte for each row, up to the last row that is in the set."""
         return by_row(self.lanes, (self.lanes.bit_length() + 7) // 8)
 
     def __iter__(self) -> Iterator[int]:
@@ -48,7 +48,7 @@ class RowSet:
 
 
 def as_lanes(values: bytes | bytearray) -> int:
-    """A byte for each row as one integer, so that one `+` adds to all rows. No sum may pass 255."""
+    """Turn a byte for each row into one integer, so that one `+` adds to all rows. No sum may pass 255."""
     return int.from_bytes(values, "little")
 
 

@@ -25,7 +25,7 @@ _CANDIDATES = 25
 _LEAST_SHARED = 0.25
 
 
-class Page(NamedTuple):
+class SearchResults(NamedTuple):
     excerpts: list[Excerpt]
     total: int
 
@@ -43,26 +43,26 @@ class Meaning(NamedTuple):
     least: float
 
 
-def best_first(snapshot: Snapshot, selection: Selection, limit: int, offset: int = 0) -> Page:
-    """The records that have all of `selection.substrings`: whole words by BM25, then parts of words."""
+def best_first(snapshot: Snapshot, selection: Selection, limit: int, offset: int = 0) -> SearchResults:
+    """Return the records that have all of `selection.substrings`: whole words by BM25, then word parts."""
     if not selection.substrings:
         where = Where(selection)
         query = f"SELECT row FROM records WHERE {where} ORDER BY {TIE_BREAK} LIMIT ? OFFSET ?"
         page = [row for (row,) in snapshot.db.execute(query, (*where.parameters, limit, offset))]
-        return Page(_in_order(snapshot, page), snapshot.count(selection))
+        return SearchResults(_in_order(snapshot, page), snapshot.count(selection))
     matcher, wanted = Matcher(snapshot.db, replace(selection, substrings=())), offset + limit
     if not (rows := matcher.holding_all(selection.substrings)):
-        return Page([], 0)
+        return SearchResults([], 0)
     bm25 = _for_query(matcher.postings, " ".join(selection.substrings))
     page = matcher.best(bm25.scores(rows, wanted), wanted)
     page += matcher.by_standing(rows - bm25.rows, wanted - len(page))
-    return Page(_in_order(snapshot, page[offset:]), len(rows))
+    return SearchResults(_in_order(snapshot, page[offset:]), len(rows))
 
 
 def ranked(
     snapshot: Snapshot, selection: Selection, text: str, limit: int, meaning: Meaning | None = None
 ) -> list[tuple[Excerpt, float]]:
-    """BM25 over any of the stemmed words, best first, with scores from 0 to 1.
+    """Return the records with any of the stemmed words, best first by BM25, with scores from 0 to 1.
 
     After those come the records that have the words only as parts of others, or in an id or a label.
     """
@@ -77,16 +77,16 @@ def ranked_page(
     limit: int,
     offset: int = 0,
     meaning: Meaning | None = None,
-) -> Page:
-    """In the order of `ranked`, with the number of all hits."""
+) -> SearchResults:
+    """Return one page in the order of `ranked`, with the number of all hits."""
     scores, total = _ranking(snapshot, selection, text, offset + limit, meaning, counting=True)
-    return Page(_in_order(snapshot, list(scores)[offset:]), total)
+    return SearchResults(_in_order(snapshot, list(scores)[offset:]), total)
 
 
 def most_like(
     snapshot: Snapshot, record: Record, among: Selection, limit: int, meaning: Meaning | None = None
 ) -> list[Similar]:
-    """The same text first, then as a search for the record's text ranks those that are alike enough."""
+    """Return the records with the same text, and then those that are alike enough, best first."""
     own_stems = set(telling_stems(record.content[:_COMPARED_CHARACTERS]))
     own_text = fingerprint(record.content)
     copies = map(snapshot.load, snapshot.oldest_first(replace(among, fingerprint=own_text), _CANDIDATES))
@@ -119,7 +119,7 @@ def _ranking(
     *,
     counting: bool,
 ) -> tuple[Scores, int]:
-    """The best rows in order and, if `counting`, the number of all hits."""
+    """Return the best rows in order and, if `counting`, the number of all hits."""
     parts = searchable(text).encode(errors="replace").decode().split()
     if not parts:
         return {}, 0
@@ -145,7 +145,7 @@ def _scaled(scores: Scores) -> Scores:
 
 
 def _blended(by_words: Scores, meaning: Meaning) -> Scores:
-    """Words and meaning weigh the same. A record that has no vector yet is judged by its words."""
+    """Average the scores by words and by meaning. A record with no vector yet keeps its score by words."""
     cosines, least = meaning
     best = max(least, max(cosines.values(), default=least))
     return by_words | {
@@ -160,7 +160,7 @@ def _for_query(postings: Postings, text: str) -> Bm25:
 
 
 def _shared_and_rare(postings: Postings, stems: set[str]) -> list[str]:
-    """Common words would score the whole store, and a word that one record has may be the draft's own."""
+    """Choose stems to search by. A common one scores the whole store, and a unique one finds nothing new."""
     chosen: list[str] = []
     shared = 0
     for stem in postings.rarest(stems, _WORDS_TRIED):

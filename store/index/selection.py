@@ -12,7 +12,7 @@ from store.rules.visibility import Visibility
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    """All conditions must hold. `None` and empty values select everything, but `trails=()` nothing."""
+    """Conditions that must all hold. `None` and empty values select everything, but `trails=()` nothing."""
 
     grants: Visibility
     trails: Collection[str] | None = None
@@ -38,7 +38,7 @@ class Selection:
 
 
 def file_lists(db: Connection, wanted: Callable[[str], bool]) -> list[str]:
-    """The values of the `files` column that have a wanted glob."""
+    """Return the values of the `files` column that have a wanted glob."""
     stored = db.execute("SELECT DISTINCT files FROM records WHERE files IS NOT NULL")
     return [files for (files,) in stored if any(map(wanted, json.loads(files)))]
 

@@ -51,20 +51,20 @@ class Snapshot:
         return int(self.rows("count(*)", Where(selection))[0][0])
 
     def twin_keys(self, selection: Selection) -> set[str]:
-        """For the queue, whose few records are quicker to read than the whole store's trigrams."""
+        """Return the twin keys of queued records, whose few texts are quicker to read than the trigrams."""
         return {key for (key,) in self.rows("twin_key", Where(selection, by_trigrams=False))}
 
     def with_ids(self, ids: Collection[str], grants: Visibility = EVERYTHING) -> list[Excerpt]:
         return self.select(Where(Selection(grants)).add_one_of("id", ids), _PREFERRED_COPY)
 
     def at(self, pointer: Pointer, grants: Visibility = EVERYTHING) -> Record | None:
-        """The record that a link leads to: in the trail that the link names, else wherever it now is."""
+        """Return the record that a link leads to: in the trail that the link names, else wherever it is."""
         found = self.select(Where(Selection(grants)).add("id = ?", pointer.id), _PREFERRED_COPY)
         found.sort(key=lambda each: each.trail != pointer.trail)
         return self.load(found[0]) if found else None
 
     def with_id_part(self, part: str, selection: Selection, limit: int) -> list[Excerpt]:
-        """Records whose id starts or ends with `part`, in either letter case."""
+        """Return the records whose id starts or ends with `part`, in either letter case."""
         last = "\U0010ffff"
         where = Where(selection).add(
             "row IN (SELECT row FROM records WHERE id BETWEEN ? AND ? "
@@ -102,7 +102,7 @@ class Snapshot:
         return self._links("NOT EXISTS (SELECT 1 FROM records AS target WHERE target.id = target_id)")
 
     def family(self, record_id: str) -> list[Excerpt]:
-        """Every version that is joined to a record by supersession or revision, however remotely."""
+        """Return every version that is joined to a record by supersession or revision, however remotely."""
         query = """
             WITH RECURSIVE family (id) AS (
                 SELECT :id
@@ -119,7 +119,7 @@ class Snapshot:
         return self.with_ids([member for (member,) in self.db.execute(query, names)])
 
     def retirements(self, successor_ids: Collection[str] | None = None) -> list[Link]:
-        """Supersessions as the predecessors tell them, for these successors or for all."""
+        """Return the supersessions that predecessors record, for these successors or for all."""
         query = "SELECT successor_id, ?, id FROM records WHERE successor_id "
         if successor_ids is None:
             rows = self.db.execute(f"{query} IS NOT NULL", (REPLACES,))
@@ -129,11 +129,11 @@ class Snapshot:
         return sorted(map(Link._make, rows))
 
     def approved_replacements(self) -> list[Link]:
-        """Supersessions as the successors tell them."""
+        """Return the supersessions that approved successors record."""
         return self._links("kind = ? AND was_approved", REPLACES)
 
     def approved_successors_of(self, record_id: str) -> list[Excerpt]:
-        """The records that we approved in the place of this one, whatever its own file says."""
+        """Return the records that we approved in the place of this one, whatever its own file says."""
         replacing = "retires_others AND row IN (SELECT row FROM links WHERE target_id = ? AND kind = ?)"
         return self.select(Where(Selection(EVERYTHING)).add(replacing, record_id, REPLACES), "+id")
 
@@ -141,11 +141,11 @@ class Snapshot:
         return setbacks.still_open(self.db)
 
     def was_undone(self, text: str) -> bool:
-        """Whether the text's approval was undone, or the file that withdrew it was deleted by hand."""
+        """Return whether the text's approval was undone, or the file that withdrew it was deleted by hand."""
         return bool(setbacks.withdrawn_versions(self.db, text))
 
     def rival_successors(self) -> dict[str, list[str]]:
-        """For each record that has had more than one approved successor, those successors."""
+        """Return the successors of each record that has had more than one approved."""
         query = """
             SELECT DISTINCT replaced.target_id, rival.id FROM records
             CROSS JOIN links AS replaced ON replaced.row = records.row AND replaced.kind = :replaces
@@ -159,7 +159,7 @@ class Snapshot:
         return rivals
 
     def current_heads(self, ids: Collection[str]) -> list[Record]:
-        """The current records that these have become. A fork that was joined again has only one."""
+        """Return the current records that these have become. A fork that was joined again has only one."""
         heads = {}
         for record in map(self.load, self.with_ids(ids)):
             passed = set()
@@ -181,7 +181,7 @@ class Snapshot:
         return self.select(Where(Selection(EVERYTHING)).add("disputed"), "+created, +path")
 
     def requested(self, selection: Selection) -> list[Excerpt]:
-        """Records whose repeal someone has asked for."""
+        """Return the records whose repeal someone has asked for."""
         return self.select(
             Where(selection, by_trigrams=False).add("requested").add("NOT superseded"), "+created, +path"
         )
@@ -199,6 +199,6 @@ class Snapshot:
 
 
 def excerpts(rows: Iterable[Sequence[Any]]) -> list[Excerpt]:
-    """Rows that start with `EXCERPT_COLUMNS`."""
+    """Make excerpts of rows that start with `EXCERPT_COLUMNS`."""
     end = len(Excerpt._fields) + 1
     return [Excerpt(_STATES[row[0], row[1]], *row[2:end]) for row in rows]

@@ -55,7 +55,7 @@ def empty(db: Connection) -> None:
 
 
 def holding_all(substrings: list[str], by_trigrams: bool) -> list[Condition]:
-    """Conditions over `records` that hold where each of the words is a substring."""
+    """Return conditions over `records` that hold where each of the words is a substring."""
     words = [searchable(word) for word in substrings]
     conditions: list[Condition] = []
     if by_trigrams and (expression := trigram_expression(words)):
@@ -73,7 +73,7 @@ def holding_all(substrings: list[str], by_trigrams: bool) -> list[Condition]:
 
 
 def trigram_expression(words: list[str]) -> str:
-    """Each trigram is one FTS5 string, in which nothing is an operator."""
+    """Return an FTS5 query for the words' trigrams. Each is quoted, so nothing in it is an operator."""
     longest = sorted(words, key=len, reverse=True)[:_WORDS_NARROWED_BY]
     return " ".join('"' + run.replace('"', '""') + '"' for word in longest for run in _trigrams(word))
 

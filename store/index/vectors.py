@@ -31,12 +31,12 @@ class VectorFile:
 
 
 def fingerprints(snapshot: Snapshot, selection: Selection) -> list[tuple[int, str]]:
-    """Each selected row, with what its vector is kept under."""
+    """Return each selected row with the fingerprint that its vector is kept under."""
     return snapshot.rows("row, fingerprint", Where(selection))
 
 
 def with_fingerprints(snapshot: Snapshot, wanted: list[str]) -> dict[str, Excerpt]:
-    """One record for each text that the store still has."""
+    """Return one record for each of the texts that the store still has."""
     marks = ", ".join("?" * len(wanted))
     query = f"SELECT {EXCERPT_COLUMNS}, fingerprint FROM records WHERE fingerprint IN ({marks})"
     rows = snapshot.db.execute(query, wanted).fetchall()

@@ -13,7 +13,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Binding:
-    """Set by the author, reviewed with the text, and inherited by successors."""
+    """Where and until when a record applies. It is reviewed with the text, and successors inherit it."""
 
     kind: Kind | None = None
     # Globs over the paths of a code project. A note's are exact paths.
@@ -28,7 +28,7 @@ class Binding:
 
     @property
     def fields(self) -> dict[str, Any]:
-        """Those that are set, as they are stored."""
+        """Return the fields that are set, as they are stored."""
         fields = {
             "kind": self.kind and self.kind.value,
             "files": list(self.files),
@@ -75,7 +75,7 @@ class Violation:
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Request:
-    """Someone who may not repeal a record has asked that it be. It is open until `declined_at` is set."""
+    """A request that an operator repeal a record. It is open until `declined_at` is set."""
 
     by: str
     at: datetime

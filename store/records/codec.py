@@ -97,7 +97,7 @@ def decode(data: bytes, place: Place) -> Record:
 
 
 def encode(record: Record) -> bytes:
-    """A file that would be too large is written compactly and then trimmed, so a verdict always fits."""
+    """Return a record's file. One that is too large is compacted and then trimmed, so a verdict fits."""
     encoded = _encoded(record, compact=False)
     for smaller in trimming.ever_smaller(record):
         if len(encoded) <= limits.RECORD_FILE.most:

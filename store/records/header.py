@@ -73,7 +73,7 @@ class Fields:
         return None if node is None else self._scalar(key, node)
 
     def texts(self, key: str) -> tuple[str, ...]:
-        """A list of texts, or one line of them with commas between."""
+        """Take a list of texts, or one line of them with commas between."""
         node = self._take(key)
         if isinstance(node, yaml.SequenceNode):
             return tuple(self._scalar(key, item) for item in node.value if not _is_null(item))
@@ -125,7 +125,7 @@ class Fields:
         return None if node is None else self._plain(node)
 
     def rest(self) -> dict[str, Any]:
-        """The fields not yet taken, as values that JSON can hold."""
+        """Return the fields that were not taken, as values that JSON can hold."""
         return {key: self._plain(node) for key, node in self._nodes.items()}
 
     def _take(self, key: str) -> yaml.Node | None:
@@ -151,7 +151,7 @@ class Fields:
 
 
 def parse_time(text: str) -> datetime | None:
-    """An ISO 8601 date or time, in UTC if it names no offset."""
+    """Read an ISO 8601 date or time, in UTC if it names no offset. Return `None` if it is not one."""
     try:
         moment = datetime.fromisoformat(text.strip())
         return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
@@ -168,7 +168,7 @@ def check_depth(value: object, depth: int = 1) -> None:
 
 
 def dump(fields: Mapping[str, Any], *, compact: bool = False) -> str:
-    """YAML without the substring `---`, at which FAVA Trails would cut the header.
+    """Return YAML without the substring `---`, at which FAVA Trails would cut the header.
 
     With `compact`, each top-level key takes one line, so nesting costs no indentation.
     """
@@ -196,7 +196,7 @@ def _is_null(node: yaml.Node) -> bool:
 
 
 def _typed_scalar(node: yaml.Node) -> Any:
-    """Null, a truth value or a finite number where YAML says so. All else, dates too, is text."""
+    """Return null, a truth value or a finite number where YAML says so, and all else, dates too, as text."""
     kind = node.tag.removeprefix(_TAG)
     # `1:30` is a number in base 60 to YAML 1.1 and a time of day to whoever typed it.
     if kind not in ("null", "bool", "int", "float") or ":" in node.value or len(node.value) > 400:

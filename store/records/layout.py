@@ -38,7 +38,7 @@ class Layout:
     trails_dir: str = "trails"
 
     def place(self, path: str) -> Place | None:
-        """The parts of a path, if it lies in some trail's `thoughts` or `_notes` folder."""
+        """Return the parts of a path, if it lies in some trail's `thoughts` or `_notes` folder."""
         if not path.startswith(f"{self.trails_dir}/"):
             return None
         folder, _, file_name = path[len(self.trails_dir) + 1 :].rpartition("/")
@@ -57,14 +57,14 @@ class Layout:
         return f"{self.trails_dir}/{trail}/{THOUGHTS}"
 
     def path_for(self, record: Record) -> str:
-        """An existing record keeps its file name, since an id read from a file is not safe as a path."""
+        """Return a record's path. An existing one keeps its file name, since its id may be unsafe as one."""
         file_name = record.path.rpartition("/")[2] if record.path else f"{record.id}.md"
         if record.namespace == NOTES:
             return f"{self.trails_dir}/{record.trail}/{NOTES}/{file_name}"
         return "/".join(filter(None, (self.thoughts_folder(record.trail), record.namespace, file_name)))
 
     def scaffold(self, trail: str) -> dict[str, bytes]:
-        """The files with which FAVA Trails starts a trail. There, `llm-oneshot` means "inherit"."""
+        """Return the files with which FAVA Trails starts a trail. There, `llm-oneshot` means "inherit"."""
         settings = header.dump({"name": trail, "trust_gate_policy": "llm-oneshot"})
         folders = [namespace for namespace in NAMESPACES if namespace != "preferences"]
         return {
@@ -74,6 +74,6 @@ class Layout:
 
 
 def permanent_namespace(source_type: SourceType) -> str:
-    """Where a record goes once it is proposed or approved."""
+    """Return the namespace that a record goes to once it is proposed or approved."""
     by_type = {SourceType.DECISION: "decisions", SourceType.USER_INPUT: "preferences"}
     return by_type.get(source_type, "observations")

@@ -51,7 +51,7 @@ def review_fields(review: Review) -> dict[str, Any]:
 
 
 def read_reviews(listed: Sequence[Any], gate: Mapping[str, Any], created_at: datetime) -> tuple[Review, ...]:
-    """Our list, then the verdict in FAVA Trails' keys if it is one that we did not write."""
+    """Return the verdicts in our list, then the one in FAVA Trails' keys if we did not write it."""
     reviews = [review for fields in listed if (review := _read_review(fields, created_at))]
     latest = _read_review(gate.get("trust_gate") or _as_review_fields(gate.get("approval")), created_at)
     if latest and not any((each.at, each.verdict) == (latest.at, latest.verdict) for each in reviews):
@@ -85,7 +85,7 @@ def _read_review(fields: object, default_time: datetime) -> Review | None:
 
 
 def as_advice(record: Record, why: str) -> Record:
-    """A record that a model approved, back in the queue with that approval as advice."""
+    """Return a record that a model approved as a proposal again, with that approval as advice."""
     *earlier, latest = record.reviews
     waiting = replace(record, status=Status.PROPOSED, reviews=tuple(earlier))
     return with_review(waiting, replace(latest, details={**latest.details, "advice": why}))

@@ -16,7 +16,7 @@ _KEPT_CHARACTERS = 200
 
 
 def ever_smaller(record: Record) -> Iterator[Record]:
-    """The record itself, then with short remarks, then with half as many of them each time."""
+    """Yield the record itself, then with short remarks, then with half as many of them each time."""
     yield record
     yield (record := _with_short_remarks(record))
     most = max(len(record.requests), len(record.violations), len(record.reviews))
@@ -55,7 +55,7 @@ def _with_short_remarks(record: Record) -> Record:
 
 
 def _kept(entries: tuple[T, ...], most: int, is_open: Callable[[T], bool]) -> tuple[T, ...]:
-    """Open ones before closed ones, and then the newest, in the order that they had."""
+    """Keep `most` entries in their order, choosing open ones before closed ones, and then the newest."""
     ranked = sorted(range(len(entries)), key=lambda at: is_open(entries[at]))
     return tuple(entries[at] for at in sorted(ranked[-most:]))
 

@@ -12,7 +12,7 @@ from store.git.signing import Signature
 from store.index import lookup
 from store.index.filters import Filter, trails_under
 from store.index.history_index import Criteria
-from store.index.search import Page, Similar
+from store.index.search import SearchResults, Similar
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.excerpt import DamagedFile, Excerpt
@@ -21,7 +21,7 @@ from store.records.record import Pointer, Record, RelationshipType, State
 from store.rules.visibility import CURRENT, EVERYTHING
 from store.semantic.service import Semantic
 
-__all__ = ["Case", "Page", "QueueRow", "ReviewQueue"]
+__all__ = ["Case", "SearchResults", "QueueRow", "ReviewQueue"]
 
 _QUEUE_ORDER = (State.PROPOSED, State.REVIEW_FAILED, State.UNVERIFIED, State.DRAFT)
 _DECIDED = (State.APPROVED, State.REJECTED, State.REPEALED, State.SUPERSEDED)
@@ -77,10 +77,10 @@ class ReviewQueue:
 
     def search(
         self, filter_text: str, *, limit: int, trail: str | None = None, states: Collection[State] = ()
-    ) -> Page:
+    ) -> SearchResults:
         """Find records, best first or with no words newest first. A filter's own states beat `states`."""
 
-        def ask(snapshot: Snapshot) -> Page:
+        def ask(snapshot: Snapshot) -> SearchResults:
             selection = Filter.parse(filter_text).selection(snapshot, states)
             if trail:
                 below = trails_under(trail, snapshot.trails())
@@ -89,7 +89,7 @@ class ReviewQueue:
             if selection.substrings:
                 words, labels_only = " ".join(selection.substrings), replace(selection, substrings=())
                 return self._engine.semantic.ranked_page(snapshot, labels_only, words, limit)
-            return Page(snapshot.newest_first(selection, limit), snapshot.count(selection))
+            return SearchResults(snapshot.newest_first(selection, limit), snapshot.count(selection))
 
         return self._engine.read(ask)
 

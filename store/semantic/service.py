@@ -13,7 +13,7 @@ from store.git.repository import Repository
 from store.index import search
 from store.index.database import writable_folder
 from store.index.record_index import RecordIndex
-from store.index.search import Meaning, Page, Similar
+from store.index.search import Meaning, SearchResults, Similar
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.excerpt import Excerpt
@@ -64,7 +64,7 @@ class Semantic:
 
     def ranked_page(
         self, snapshot: Snapshot, selection: Selection, text: str, limit: int, offset: int = 0
-    ) -> Page:
+    ) -> SearchResults:
         """One page of the hits in the order of `ranked`, with the number of all hits."""
         return search.ranked_page(
             snapshot, selection, text, limit, offset, self._meaning(snapshot, selection, text)

@@ -18,7 +18,7 @@ from fava_tui.ui.widgets.line_list import LineList
 from store import State
 from store.base.text import one_line
 from store.records.excerpt import Excerpt, TrailSummary
-from store.review.queue import Page
+from store.review.queue import SearchResults
 
 _PAGE = 300
 _THREE_COLUMNS = 140
@@ -153,7 +153,7 @@ class TrailsView(DecidingView[Excerpt]):
         )
         self.fetch_rows(search, self._arrived)
 
-    def _arrived(self, found: Page) -> None:
+    def _arrived(self, found: SearchResults) -> None:
         from_top, self._from_top, self._total = self._from_top, False, found.total
         self.list.show(found.excerpts)
         if from_top:
