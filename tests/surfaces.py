@@ -116,10 +116,8 @@ def memory_note(on, trail, content, tags=None, files=None, topic_key=None):
 
 def cli_supersede(on, trail, content, evidence=None, reason="It changed."):
     options = [f"--trail={trail}", f"--content={content}", f"--reason={reason}"]
-    # Evidence goes with an approval, so with it the successor is approved at once.
-    options += _options("evidence", evidence) or ["--draft"]
-    target = _predecessor(on, used_up=bool(evidence))
-    return on.command("supersede", target.id, *options).split()[1]
+    options += _options("evidence", evidence)
+    return on.command("supersede", _predecessor(on).id, "--draft", *options).split()[1]
 
 
 def cli_promote(on, files=None):
@@ -139,10 +137,8 @@ def _propose_truth(on, trail, thought):
     ]
 
 
-def _predecessor(on, *, used_up=False):
-    """An approved record to supersede. Drafts share one, since they leave it as it is."""
-    if used_up:
-        return approved(on.store, "An old rule.", new_trail())
+def _predecessor(on):
+    """Return an approved record to supersede. Drafts share one, since they leave it as it is."""
     found = on.store.recall(OPERATOR, Query(trail="old/rules")).records
     return found[0] if found else approved(on.store, "An old rule.", "old/rules")
 

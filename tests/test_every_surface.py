@@ -113,7 +113,7 @@ BAD_TRAIL, BAD_GLOB = Refused("not a valid trail name"), Refused("is not a file 
 BAD_PATH = {NOTE: Refused("not the path of a file inside the project")}
 # These save and propose in one call, so a draft that may only be saved is left by the refused call.
 SAVED_ONLY = dict.fromkeys(
-    ("memory_save", "cli supersede"), Refused("will not propose", keeps_the_draft=True)
+    ("memory_save", "cli supersede"), Refused("will not propose.* kept as", keeps_the_draft=True)
 )
 SPAN = f"<private>{KEY}</private>"
 
@@ -242,7 +242,7 @@ OWN_NOTES = OPERATOR_ONLY | {"memory_recall", "memory_context", "memory_pack", "
 WITHOUT_EXPIRED = {"memory_recall", "memory_context", "memory_pack", "cli pack"}
 # Recall hooks choose among results for agents. A read by id has chosen already.
 WITH_RECALL_HOOKS = WITHOUT_EXPIRED | {"recall", "Store.recall"}
-# An operator sees disagreements in `fava-tui conflicts`.
+# These are not servings to an agent. An operator sees disagreements in `fava-tui conflicts`.
 WITHOUT_CONTESTED_MARK = {"cli search", "cli show"}
 CONTESTED = re.compile(r"contested(?!=False)", re.IGNORECASE)
 

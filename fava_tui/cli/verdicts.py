@@ -10,7 +10,7 @@ import typer
 from fava_tui.cli import output
 from fava_tui.cli.options import Operator, Reason, RecordId, RecordIds, Repo, opened, read_text
 from fava_tui.editor import edit_text
-from store import Grounds, Record, State, Store
+from store import Amendment, Grounds, Record, State, Store, StoreError
 from store.base.text import shortened
 
 commands = typer.Typer()
@@ -105,13 +105,17 @@ def supersede(
         saved = store.supersede(
             actor,
             target.id,
-            content,
+            Amendment(content=content, evidence=evidence if draft else None),
             reason,
             trail=trail,
             approve=None if draft else Grounds(evidence=evidence or (), force=force),
             seen={target.id: target.digest},
         )
-        _report([store.propose(actor, saved.record.id) if draft else saved.record])
+        try:
+            _report([store.propose(actor, saved.record.id) if draft else saved.record])
+        except StoreError as error:
+            error.next_step += f" It is kept as {saved.record.id}, which binds nobody."
+            raise
 
 
 @commands.command()
