@@ -7,6 +7,7 @@ from typing import NamedTuple
 from store.base import trails
 from store.errors import StoreError
 from store.git.code_repository import CodeRepository
+from store.git.find_code import readable_code_at
 from store.index import health_facts
 from store.index.snapshot import Snapshot
 from store.records.binding import Kind
@@ -24,7 +25,7 @@ class FollowedProject(NamedTuple):
 
 
 def followed(projects: Projects, root: Path) -> FollowedProject | None:
-    code = CodeRepository.at(root)
+    code = readable_code_at(root)
     facts = projects.known().get(code.home, {}) if code else {}
     if not code or "epoch" not in facts:
         return None

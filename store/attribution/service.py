@@ -18,7 +18,7 @@ from store.base.actors import Actor
 from store.base.locks import SharedLock
 from store.engine import Engine
 from store.errors import InvalidInputError, NotFoundError, StoreError
-from store.git.code_repository import CodeRepository
+from store.git.find_code import code_at
 from store.index import lookup
 from store.records.record import Record
 from store.rules.permissions import Permission
@@ -55,7 +55,7 @@ class Attribution:
     ) -> SetUp:
         """Give a project its trail, and follow its commits from now on. Doing it again keeps the epoch."""
         root, trail = find_project().root, trails.checked(trail)
-        code = CodeRepository.required_at(root)
+        code = code_at(root)
         if code and code.common_dir().resolve() == self._engine.repository.common_dir().resolve():
             raise InvalidInputError(f"{root} is the store itself.", _RUN_INIT)
         written = write_scope(root, trail, env_too=write_env)
@@ -72,7 +72,7 @@ class Attribution:
         root = find_project(start).root
         project = followed(self._engine.projects, root)
         if project is None:
-            CodeRepository.required_at(root)  # Raises the true cause, if it cannot be read.
+            code_at(root)  # Raises the true cause, if it cannot be read.
             raise NotFoundError(f"This store does not follow {root}.", _RUN_INIT, code="no_project")
         with self._scanning.held(), project.code.reading():
             return Scan(self._engine, self._writes, project).run(backfill=backfill)
@@ -89,7 +89,7 @@ class Attribution:
     def check(self, revisions: str | None = None, *, trail: str | None = None) -> Checked:
         """Find forbidden texts added by `A..B`, by one commit, or by what the default branch lacks."""
         project = find_project()
-        code, scope = CodeRepository.required_at(project.root), trail or project.trail
+        code, scope = code_at(project.root), trail or project.trail
         if code is None:
             raise NotFoundError(
                 f"{project.root} is not in a Git repository.", "Run this in the code project."

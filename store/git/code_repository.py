@@ -11,7 +11,6 @@ from pathlib import Path
 import pygit2
 
 from store.errors import UnavailableError
-from store.git.opening import FormatError
 from store.git.repository import Commit, FileChange, Repository
 
 _DEFAULT_BRANCHES = (
@@ -32,25 +31,6 @@ class CodeRepository(Repository):
     def __init__(self, raw: pygit2.Repository, root: Path) -> None:
         super().__init__(raw)
         self.root = root
-
-    @classmethod
-    def at(cls, root: Path) -> "CodeRepository | None":
-        """Return `None` also if the repository cannot be read, so that work on other projects goes on."""
-        try:
-            return cls.required_at(root)
-        except UnavailableError:
-            return None
-
-    @classmethod
-    def required_at(cls, root: Path) -> "CodeRepository | None":
-        """Return `None` if there is no repository with a working tree, and raise if it cannot be read."""
-        try:
-            found = Repository.open(root)
-        except FormatError:
-            from store.git.code_by_program import CodeByProgram  # It builds on this class.
-
-            return CodeByProgram(root) if (root / ".git").exists() else None
-        return cls(found.raw, root) if found and found.work_dir else None
 
     @property
     def home(self) -> Path:

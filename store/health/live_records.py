@@ -14,6 +14,7 @@ from store.base import globs
 from store.base.progress import tracked
 from store.engine import Engine
 from store.git.code_repository import CodeRepository
+from store.git.find_code import readable_code_at
 from store.index.filters import trails_under
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
@@ -105,6 +106,6 @@ def _checkouts(projects: Projects, store_git_dir: Path) -> list[Checkout]:
     """Return the followed projects, and the current one even if `init` was never run in this clone."""
     found = {code.home: Checkout(code, trail) for code, trail, _ in all_followed(projects)}
     root, current = find_project()
-    if current and (code := CodeRepository.at(root)) and code.git_dir != store_git_dir:
+    if current and (code := readable_code_at(root)) and code.git_dir != store_git_dir:
         found.setdefault(code.home, Checkout(code, current))
     return list(found.values())

@@ -21,7 +21,7 @@ from store.records.record import Pointer, Record, RelationshipType, State
 from store.rules.visibility import CURRENT, EVERYTHING
 from store.semantic.service import Semantic
 
-__all__ = ["Case", "SearchResults", "QueueRow", "ReviewQueue"]
+__all__ = ["Case", "QueueRow", "ReviewQueue", "SearchResults"]
 
 _QUEUE_ORDER = (State.PROPOSED, State.REVIEW_FAILED, State.UNVERIFIED, State.DRAFT)
 _DECIDED = (State.APPROVED, State.REJECTED, State.REPEALED, State.SUPERSEDED)

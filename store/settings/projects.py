@@ -10,7 +10,7 @@ from store.base.files import replace_file
 from store.base.local_state import LocalState
 from store.base.text import decoded, file_text
 from store.errors import UnavailableError
-from store.git.code_repository import CodeRepository
+from store.git.find_code import readable_code_at
 from store.settings.config import parse_settings
 from store.settings.keys import SCOPE
 
@@ -115,7 +115,7 @@ class CallersProject(NamedTuple):
     def full_commit_id(self, abbreviated: str) -> str:
         """The full id of a commit in a known project, or the id as it was given if none has it."""
         for root in (self.root, *self.projects.known()):
-            repository = CodeRepository.at(root)
+            repository = readable_code_at(root)
             if (full := repository and repository.resolve(abbreviated)) and full.startswith(abbreviated):
                 return full
         return abbreviated

@@ -9,7 +9,7 @@ import pytest
 from store import Store, StoreError
 from store.git import program, signing
 from store.git.code_by_program import CodeByProgram
-from store.git.code_repository import CodeRepository
+from store.git.find_code import readable_code_at
 from tests.attribution.projects import Code, decided, open_commits
 from tests.support import OPERATOR, TRAIL, approved, draft, eventually, git, recalled, refusal
 
@@ -123,7 +123,7 @@ def test_the_program_and_the_library_read_a_project_alike(tmp_path):
             reader.patch_id(commits[2]) == reader.patch_id(reader.commit(commits[3].parents[0])),
         ]
 
-    assert answers(CodeByProgram(code.root)) == answers(CodeRepository.at(code.root))
+    assert answers(CodeByProgram(code.root)) == answers(readable_code_at(code.root))
 
 
 @pytest.mark.parametrize(("branch", "head"), [("master", "master"), ("master", "main"), ("memory", "main")])
