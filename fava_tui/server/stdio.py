@@ -45,9 +45,11 @@ async def _serve(store: Store, connection: Connection, family: str) -> None:
         await outgoing.send(SessionMessage(reply))
 
     lines = cast("anyio.AsyncFile[str]", _checked_lines(refuse))
-    async with anyio.create_task_group() as tasks, stdio_server(stdin=lines) as (incoming, outgoing):
+    async with anyio.create_task_group() as tasks:
         tasks.start_soon(_exit_on_signal, store, connection)
-        await server.run(incoming, outgoing, server.create_initialization_options())
+        # Leaving this block waits until the last reply has been written.
+        async with stdio_server(stdin=lines) as (incoming, outgoing), outgoing:
+            await server.run(incoming, outgoing, server.create_initialization_options())
         tasks.cancel_scope.cancel()
 
 
