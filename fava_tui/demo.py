@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from store import Actor, Amendment, Binding, ConflictError, Details, Grounds, Store
-from store.records.binding import Kind
+from store.api import Kind
 
 OPERATOR = "demo-operator"
 

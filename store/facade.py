@@ -6,7 +6,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Generic, Self, TypeVar, cast
 
-from store import parts
+from store import api
 from store.audit import times
 from store.audit.lineage import Lineage, lineage
 from store.base import trails
@@ -82,19 +82,19 @@ class Store:
         self.tokens = Tokens(engine.repository.local_dir)
         self.pushes = Pusher(self._push_if_asked)
 
-    _hooks = _Part(lambda self: parts.Hooks(self._engine))
-    _reads = _Part(lambda self: parts.ReadPipeline(self._engine, self._hooks))
-    _writes = _Part(lambda self: parts.WritePipeline(self._engine, self._hooks, self.pushes))
-    checks = _Part(lambda self: parts.AutomaticChecks(self._engine, self._hooks, self._writes))
-    proposals = _Part(lambda self: parts.Proposals(self._engine, self._writes, self.checks))
-    history = _Part(lambda self: parts.UndoableHistory(self._engine, self._writes))
-    memory = _Part(lambda self: parts.Memory(self._engine, self._reads, self._writes))
-    attribution = _Part(lambda self: parts.Attribution(self._engine, self._writes))
-    health = _Part(lambda self: parts.Health(self._engine))
-    exchange = _Part(lambda self: parts.Exchange(self._engine.records, self._writes, self._engine.report))
-    sync = _Part(lambda self: parts.Sync(self._engine))
-    conflicts = _Part(lambda self: parts.Conflicts(self._engine.records, self._writes))
-    tidy = _Part(lambda self: parts.Tidy(self._engine.records, self._writes))
+    _hooks = _Part(lambda self: api.Hooks(self._engine))
+    _reads = _Part(lambda self: api.ReadPipeline(self._engine, self._hooks))
+    _writes = _Part(lambda self: api.WritePipeline(self._engine, self._hooks, self.pushes))
+    checks = _Part(lambda self: api.AutomaticChecks(self._engine, self._hooks, self._writes))
+    proposals = _Part(lambda self: api.Proposals(self._engine, self._writes, self.checks))
+    history = _Part(lambda self: api.UndoableHistory(self._engine, self._writes))
+    memory = _Part(lambda self: api.Memory(self._engine, self._reads, self._writes))
+    attribution = _Part(lambda self: api.Attribution(self._engine, self._writes))
+    health = _Part(lambda self: api.Health(self._engine))
+    exchange = _Part(lambda self: api.Exchange(self._engine.records, self._writes, self._engine.report))
+    sync = _Part(lambda self: api.Sync(self._engine))
+    conflicts = _Part(lambda self: api.Conflicts(self._engine.records, self._writes))
+    tidy = _Part(lambda self: api.Tidy(self._engine.records, self._writes))
 
     @classmethod
     def open(

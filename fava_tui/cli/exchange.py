@@ -11,13 +11,10 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.options import AsOf, Operator, Repo, Yes, confirm, opened
-from store import InvalidInputError, Store, parts
+from store import InvalidInputError, Store, api
+from store.api import IMPORTED_BEFORE, LAST, Format, ImportPlan, ImportReport, Remark, SourceKind, short_id
 from store.base.files import replace_file
 from store.base.text import counted, one_line, shortened
-from store.exchange.items import Remark
-from store.exchange.terms import IMPORTED_BEFORE, Format, ImportPlan, ImportReport, SourceKind
-from store.index.lookup import LAST
-from store.records.record import short_id
 from store.rules.intake import member
 
 commands = typer.Typer()
@@ -57,7 +54,7 @@ def import_(
             _undo(store, operator, path or LAST, dry_run)
     else:
         kind = member("source", source, SourceKind)
-        plan = parts.Exchange.read(kind, Path(path) if path else None, trail=trail, project=project)
+        plan = api.Exchange.read(kind, Path(path) if path else None, trail=trail, project=project)
         with opened(repo) as store:
             _import(store, operator, plan, dry_run=dry_run, yes=yes)
 
@@ -95,7 +92,7 @@ def export(
 
 
 def _list_sources() -> None:
-    found = parts.Exchange.survey()
+    found = api.Exchange.survey()
     for source, path, items, fault in found:
         print(f"{source:<11} {one_line(str(path))}: {fault or counted(items, 'item')}")
     if found:

@@ -11,8 +11,8 @@ from fava_tui.cli.json_forms import conflict_json
 from fava_tui.cli.options import Json, Operator, Reason, RecordId, Repo, Yes, opened, read_text
 from fava_tui.cli.stores import mention_untrusted
 from store import InvalidInputError, Store
+from store.api import Synced
 from store.base.text import counted, one_line
-from store.federation.sync import Synced
 
 commands = typer.Typer()
 

@@ -8,7 +8,7 @@ import typer
 from fava_tui.cli.options import Repo, opened
 from fava_tui.cli.output import OutputFormat
 from store import InvalidInputError
-from store.attribution.figures import DEFAULT_DAYS, DEFAULT_GRACE_MINUTES
+from store.api import DEFAULT_DAYS, DEFAULT_GRACE_MINUTES
 
 commands = typer.Typer()
 

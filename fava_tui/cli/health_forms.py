@@ -9,12 +9,8 @@ from fava_tui import version
 from fava_tui.cli import output
 from fava_tui.cli.output import OutputFormat
 from fava_tui.present import blocks, health, health_words as words
-from store.attribution.chain import Event, EventChain
-from store.attribution.figures import LIMITS, AttributionReport, Rate
+from store.api import LIMITS, AttributionReport, Event, EventChain, Lint, LintFinding, Rate, short_id, stored
 from store.base.text import one_line
-from store.health.findings import Lint, LintFinding
-from store.records.entries import stored
-from store.records.record import short_id
 
 Json = dict[str, Any]
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$@#]")

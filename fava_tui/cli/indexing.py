@@ -4,8 +4,8 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.options import Repo, opened
+from store.api import settings_file
 from store.base.text import counted
-from store.settings.machine import settings_file
 
 commands = typer.Typer()
 

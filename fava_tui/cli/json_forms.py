@@ -3,10 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from store.audit.history import Difference, Signature
-from store.exchange.own_format import record_json
-from store.federation.conflicts import Conflict
-from store.records.operation import Operation
+from store.api import Conflict, Difference, Operation, Signature, record_json
 
 
 def operation_json(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from store import NotAllowedError
-from store.base.agent_shell import agent_of_this_shell
+from store.api import agent_of_this_shell
 
 FLAG = "--person-asked"
 HELP = "In a coding agent's shell: the person asked for this."

@@ -8,13 +8,9 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.options import AsOf, Json, Operator, RecordId, Repo, opened
+from store.api import DEFAULT_BUDGET, Kind, Pack, Promotion, find_project, record_json
 from store.base import globs
 from store.base.text import counted, one_line
-from store.exchange.own_format import record_json
-from store.records.binding import Kind
-from store.serving.pack import DEFAULT_BUDGET, Pack
-from store.settings.projects import find_project
-from store.writing.notes import Promotion
 
 commands = typer.Typer()
 

@@ -9,18 +9,18 @@ import typer
 from fava_tui.cli import output
 from fava_tui.cli.options import Json, Operator, RecordId, Repo, opened
 from store import InvalidInputError, State
-from store.attribution.commit_hook import CommitHook
-from store.base import trails
-from store.base.text import counted, quoted, visible
-from store.settings.projects import (
+from store.api import (
     ENV_FILE,
     PROJECT_FILE,
     SCOPE_VARIABLE,
+    CommitHook,
     Scope,
     find_project,
     find_scope,
     write_scope,
 )
+from store.base import trails
+from store.base.text import counted, quoted, visible
 
 commands = typer.Typer()
 scope_commands = typer.Typer()

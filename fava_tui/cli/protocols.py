@@ -6,7 +6,7 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.options import Operator, Repo, opened
-from store.hooks.catalog import PROTOCOLS
+from store.api import PROTOCOLS
 from store.records import header
 
 commands = typer.Typer()

@@ -12,9 +12,8 @@ from fava_tui.cli import output
 from fava_tui.cli.options import AsOf, Json, RecordId, Repo, opened
 from fava_tui.cli.stores import mention_untrusted
 from store import State, Store
+from store.api import Excerpt, record_json
 from store.base.text import counted
-from store.exchange.own_format import record_json
-from store.records.excerpt import Excerpt
 
 commands = typer.Typer()
 

@@ -9,8 +9,8 @@ import typer
 from fava_tui.cli import output
 from fava_tui.cli.options import Json, Repo, Yes, confirm, opened
 from store import Store
+from store.api import ReviewerChoice
 from store.base.text import one_line
-from store.review.setup import ReviewerChoice
 
 commands = typer.Typer()
 

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from store.settings.projects import BLOCK_END, BLOCK_START
+from store.api import BLOCK_END, BLOCK_START
 
 BLOCK = f"""{BLOCK_START}
 ## Team memory

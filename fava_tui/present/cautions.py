@@ -6,9 +6,8 @@ from rich.text import Text
 
 from fava_tui.present.text import line
 from store import State
+from store.api import Case, Verdict
 from store.base.text import shortened
-from store.records.record import Verdict
-from store.review.queue import Case
 
 # The words, and the name of their style.
 Caution = tuple[Text | str, str]

@@ -6,8 +6,8 @@ from fava_tui.present import records
 from fava_tui.present.blocks import Page, Section, notice, quotation
 from fava_tui.present.diff import Diff
 from fava_tui.present.text import dotted, line, source
+from store.api import ACCEPT, RESTORE, Conflict, Disagreement, Side
 from store.base.text import counted, shortened
-from store.federation.conflicts import ACCEPT, RESTORE, Conflict, Disagreement, Side
 
 _MOST_LISTED = 50
 _LONGEST_QUOTED = 600

@@ -12,7 +12,7 @@ from rich.text import Text
 
 from fava_tui.present.lines import Line, LineBlock, segments, wrapped
 from fava_tui.present.text import marked, safe
-from store.audit.differences import stretches
+from store.api import stretches
 
 # A spelled-out hidden character, one CJK character, a word, blanks, or any other single character.
 _TOKEN = re.compile(r"<U\+[0-9A-F]+>|[\u2e80-\u9fff\uac00-\ud7af]|[^\W\u2e80-\u9fff\uac00-\ud7af]+|\s+|.")

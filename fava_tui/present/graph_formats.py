@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from store.audit.lineage import Lineage, Node
+from store.api import Lineage, Node
 from store.base.text import one_line, shortened
 
 

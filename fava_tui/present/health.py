@@ -8,11 +8,20 @@ from rich.text import Text
 from fava_tui.present import health_words as words
 from fava_tui.present.blocks import Hanging, Page, Section, fields, notice
 from fava_tui.present.text import dotted, line, local_time
-from store.attribution.chain import Event, EventChain, EventKind
-from store.attribution.figures import LIMITS, AttributionReport, DecisionRow, Episode
-from store.health.findings import CheckResult, Lint, LintFinding
-from store.records.record import short_id
-from store.writing.violations import Outcome
+from store.api import (
+    LIMITS,
+    AttributionReport,
+    CheckResult,
+    DecisionRow,
+    Episode,
+    Event,
+    EventChain,
+    EventKind,
+    Lint,
+    LintFinding,
+    Outcome,
+    short_id,
+)
 
 _BAND_STYLES = {"healthy": "good", "needs attention": "caution", "significant rot": "danger"}
 _OUTCOME_STYLES = {Outcome.OPEN: "danger", Outcome.UNDONE: "good"}

@@ -1,12 +1,20 @@
 """The wording that lint and the report share, whether they are shown as a page or as Markdown."""
 
 from store import State
-from store.attribution.chain import Event
-from store.attribution.figures import AttributionReport, DecisionRow, Episode, Rate
+from store.api import (
+    FEWEST_FOR_A_SCORE,
+    AttributionReport,
+    CheckResult,
+    DecisionRow,
+    Episode,
+    Event,
+    Lint,
+    LintFinding,
+    Outcome,
+    Rate,
+    short_id,
+)
 from store.base.text import counted, shortened
-from store.health.findings import FEWEST_FOR_A_SCORE, CheckResult, Lint, LintFinding
-from store.records.record import short_id
-from store.writing.violations import Outcome
 
 COLUMNS = ("Packed", "Matched", "Attributed", "Conform", "Violate", "Open", "Undone")
 COLUMN_NOTE = (

@@ -6,8 +6,7 @@ from rich.text import Text
 
 from fava_tui.present.rows import excerpt_state
 from fava_tui.present.text import age, cell, dotted, line, trail_label
-from store.audit.lineage import Lineage, Node
-from store.records.record import REPLACES, Link, short_id
+from store.api import REPLACES, Lineage, Link, Node, short_id
 
 _MOST_LANES = 10
 # By which sides of the cell a line leaves: up, down, left, right.

@@ -7,10 +7,8 @@ from rich.text import Text
 from fava_tui.present import records
 from fava_tui.present.blocks import Page, Section, fields, quotation
 from fava_tui.present.text import cell, dotted, line, local_time, safe, source, trail_label
-from store.audit.history import Difference, Signature
+from store.api import HUMAN, MODEL, Action, Difference, Operation, Signature, Source, short_id
 from store.base.text import counted, shortened
-from store.records.operation import Action, Operation, Source
-from store.records.record import HUMAN, MODEL, short_id
 
 _STYLES = {
     Action.APPROVE: "good",

@@ -11,10 +11,8 @@ from fava_tui.present.cautions import cautions
 from fava_tui.present.diff import Diff
 from fava_tui.present.text import ago, dotted, line, local_time, safe, source, state_label
 from store import Record, State
-from store.audit.history import Signature
+from store.api import Case, Link, Review, Signature, Status, Verdict, short_id
 from store.base.text import shortened
-from store.records.record import Link, Review, Status, Verdict, short_id
-from store.review.queue import Case
 
 _VERDICTS = {
     Verdict.APPROVE: ("✓ Approved", "good"),

@@ -4,8 +4,7 @@ from rich.text import Text
 
 from fava_tui.present.text import age, cell, dotted, line, state_label, trail_label
 from store import State
-from store.records.excerpt import Excerpt
-from store.records.record import REPLACES, REVISES
+from store.api import REPLACES, REVISES, Excerpt
 
 _ORIGINS = {REPLACES: "↻ ", REVISES: "↳ "}
 _SHORT_TYPES = {"observation": "observ.", "inference": "infer.", "user_input": "input", "tool_output": "tool"}

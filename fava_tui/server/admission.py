@@ -9,8 +9,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 
 from store import Actor
+from store.api import Tokens
 from store.base import limits
-from store.settings.tokens import Tokens
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 

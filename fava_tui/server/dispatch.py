@@ -18,8 +18,7 @@ from fava_tui.server.arguments import read_arguments
 from fava_tui.server.background import start_background_work
 from fava_tui.server.toolkit import Call, Connection, Effect, Result, Tool
 from fava_tui.server.tools import TOOLS
-from store import Actor, NotAllowedError, NotFoundError, Store, StoreError
-from store.base.actors import Caller
+from store import Actor, Caller, NotAllowedError, NotFoundError, Store, StoreError
 from store.base.text import one_line, quoted
 
 log = logging.getLogger(__name__)

@@ -7,8 +7,7 @@ from typing import Any
 
 from fava_tui.server import schema
 from fava_tui.server.schema import Schema
-from store import Actor, Store
-from store.base.actors import Caller
+from store import Actor, Caller, Store
 
 Result = dict[str, Any]
 

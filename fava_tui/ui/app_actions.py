@@ -11,10 +11,10 @@ from fava_tui.ui.dialogs import pages
 from fava_tui.ui.dialogs.basic import ConfirmDialog, PageDialog, PromptDialog
 from fava_tui.ui.palette import ActionProvider
 from store import StoreError
-from store.records.operation import Operation
+from store.api import Operation
 
 if TYPE_CHECKING:
-    from store.federation.sync import Synced
+    from store.api import Synced
 
 
 class AppActions(BaseApp):

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 
 from fava_tui.ui.actions import ACTIONS, KeyAction
 from store import InvalidInputError
+from store.api import settings_file
 from store.base.text import quoted
-from store.settings.machine import settings_file
 
 _NAMED = "space|enter|escape|tab|backspace|delete|insert|home|end|pageup|pagedown|up|down|left|right"
 _KEY = re.compile(rf"\S|((ctrl|alt|shift|super)\+)*({_NAMED}|f\d\d?|[a-z0-9])")

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from fava_tui.ui.keymap import Keymap
+from store.api import MachineSettings
 from store.base.files import replace_file
-from store.settings.values import MachineSettings
 
 _STOCK_REASONS = (
     "Not lasting: this is about one task or one moment.",

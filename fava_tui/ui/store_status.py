@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from store import Store
 
 if TYPE_CHECKING:
-    from store.federation.sync import Standing
+    from store.api import Standing
 
 
 class StoreStatus(NamedTuple):

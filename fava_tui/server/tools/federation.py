@@ -3,8 +3,8 @@
 from fava_tui.server.toolkit import Call, Effect, Result, tool
 from fava_tui.server.tools.common import TRAIL
 from store import UnavailableError
+from store.api import Conflict
 from store.base.text import counted
-from store.federation.conflicts import Conflict
 
 
 @tool(

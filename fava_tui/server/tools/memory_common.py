@@ -7,8 +7,7 @@ from functools import partial
 
 from fava_tui.server import schema
 from fava_tui.server.toolkit import Call, Result, tool
-from store import Record
-from store.base.actors import Caller
+from store import Caller, Record
 from store.serving import labels
 
 TEXT = "text"

@@ -8,10 +8,9 @@ from fava_tui.server import results
 from fava_tui.server.toolkit import Call, Result
 from fava_tui.server.tools.common import binding_from
 from fava_tui.server.tools.memory_common import agent, write_result
-from store import Details, Record, State
+from store import Binding, Details, Record, State
+from store.api import Kind, SourceType
 from store.base.text import one_line
-from store.records.binding import Binding, Kind
-from store.records.record import SourceType
 from store.rules import intake
 from store.serving import labels
 

@@ -5,10 +5,9 @@ from fava_tui.server.toolkit import Call, Effect, Result
 from fava_tui.server.tools import memory_common as common
 from fava_tui.server.tools.memory_common import IN_TRAIL, TEXT, agent, memory_tool, trail_to_read
 from store import State
+from store.api import DEFAULT_BUDGET, DEFAULT_LIMIT, LARGEST_LIMIT
 from store.base.text import counted, one_line
 from store.serving import labels
-from store.serving.finding import DEFAULT_LIMIT, LARGEST_LIMIT
-from store.serving.pack import DEFAULT_BUDGET
 
 _MOST_IDS = 10
 _PATHS = schema.texts("From the project's root. End a folder with /.")

@@ -6,8 +6,8 @@ from fava_tui.server.tools import memory_common as common
 from fava_tui.server.tools.memory_common import IN_TRAIL, agent, memory_tool, write_result
 from fava_tui.server.tools.memory_proposing import propose
 from store import Actor, InvalidInputError, State
+from store.api import NoteFields
 from store.serving import labels
-from store.writing.notes import NoteFields
 
 _ONLY_FOR_DECISIONS = ("evidence", "expires_at", "forbid")
 

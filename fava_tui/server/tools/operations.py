@@ -4,8 +4,8 @@ from fava_tui.server import results, schema
 from fava_tui.server.toolkit import Call, Effect, Result, tool
 from fava_tui.server.tools.common import TRAIL
 from store import InvalidInputError
+from store.api import Operation
 from store.base.text import counted
-from store.records.operation import Operation
 
 _MOST_RECORDS_IN_A_DIFF = 50
 _REVISION = schema.text("A commit id. By default, the trail's latest operation.")

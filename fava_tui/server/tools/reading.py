@@ -7,8 +7,7 @@ from fava_tui.server import results, schema
 from fava_tui.server.toolkit import Call, Effect, Result, tool
 from fava_tui.server.tools.common import LABELS, THOUGHT_ID, TRAIL
 from store import InvalidInputError, Query, Record
-from store.records.record import RECORD_STATUSES, Status
-from store.rules.visibility import Mode
+from store.api import RECORD_STATUSES, Mode, Status
 
 # About 8,000 tokens. Past it, records come with their previews only.
 _CONTENT_BUDGET_BYTES = 24_000

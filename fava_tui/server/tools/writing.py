@@ -8,10 +8,8 @@ from fava_tui.server import results, schema
 from fava_tui.server.toolkit import Call, Effect, Result, tool
 from fava_tui.server.tools.common import AGENT_ID, LABELS, THOUGHT_ID, TRAIL, binding_from
 from store import Amendment, Binding, Details, Grounds, Record, State
-from store.records.binding import Kind
-from store.records.record import RelationshipType, SourceType
+from store.api import Kind, RelationshipType, Saved, SourceType
 from store.rules import intake
-from store.writing.authoring import Saved
 
 _METADATA = schema.mapping("", **LABELS, extra=schema.mapping())
 _SUCCESSOR = {

@@ -12,8 +12,8 @@ from textual.widgets import Input, Label
 from fava_tui.ui.dialogs.basic import FormDialog
 from fava_tui.ui.widgets.line_input import LineInput
 from store import Amendment, Binding, Grounds, InvalidInputError, Record
+from store.api import Kind
 from store.base.text import visible
-from store.records.binding import Kind
 from store.rules import intake
 
 EVIDENCE_HINT = "commit:SHA pr:N test:NAME file:PATH url:ADDRESS, or the word force"

@@ -13,14 +13,11 @@ from fava_tui.present.text import dotted, line, local_time, source, state_label
 from fava_tui.ui.actions import GROUPS
 from fava_tui.ui.keymap import Keymap
 from store import State
-from store.audit.history import EarlierText
-from store.audit.verify import Finding
+from store.api import Action, DamagedFile, EarlierText, Excerpt, Finding, Operation
 from store.base.text import counted
-from store.records.excerpt import DamagedFile, Excerpt
-from store.records.operation import Action, Operation
 
 if TYPE_CHECKING:
-    from store.health.doctor import Diagnosis
+    from store.api import Diagnosis
 
 _MOST_LISTED = 200
 _UNDOING = {

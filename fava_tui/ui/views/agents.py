@@ -14,8 +14,7 @@ from fava_tui.ui.actions import AGENTS
 from fava_tui.ui.dialogs.basic import ConfirmDialog, PageDialog, PromptDialog
 from fava_tui.ui.views.view import BaseView
 from store import Actor, Store
-from store.records.operation import Operation
-from store.settings.tokens import TokenHolder
+from store.api import Operation, TokenHolder
 
 _RECENT_ACTIONS = 30
 # Tokens and their use are not commits, so nothing else announces a change in them.

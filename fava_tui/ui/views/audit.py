@@ -8,7 +8,7 @@ from rich.text import Text
 from fava_tui.present import operations
 from fava_tui.ui.actions import AUDIT
 from fava_tui.ui.views.view import BaseView, ViewHost
-from store.records.operation import Operation
+from store.api import Operation
 
 _PAGE = 200
 _MOST_RECORDS_SHOWN = 40

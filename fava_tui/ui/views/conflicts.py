@@ -15,7 +15,7 @@ from fava_tui.ui.dialogs.binding import grounds_in
 from fava_tui.ui.dialogs.editor import Edited, EditorDialog
 from fava_tui.ui.views.view import BaseView
 from store import Record
-from store.federation.conflicts import Conflict, Disagreement, Side
+from store.api import Conflict, Disagreement, Side
 
 
 class ConflictRow(NamedTuple):

@@ -18,12 +18,11 @@ from fava_tui.ui.type_ahead import VerdictEnded
 from fava_tui.ui.views.record_view import RecordView
 from fava_tui.ui.views.view import Row
 from store import DraftChangedError, Grounds, Record, State, StoreError
+from store.api import Excerpt, Step, why_not
 from store.base.text import counted, shortened
-from store.records.excerpt import Excerpt
-from store.rules.transitions import Step, why_not
 
 if TYPE_CHECKING:
-    from store.review.proposals import Proposal
+    from store.api import Proposal
 
 T = TypeVar("T")
 Approval = Callable[[Grounds], list[Record]]

@@ -12,10 +12,8 @@ from fava_tui.ui.actions import LINEAGE
 from fava_tui.ui.views.deciding import DecidingView
 from fava_tui.ui.views.view import ViewHost
 from store import NotFoundError
-from store.audit.lineage import Lineage
+from store.api import Excerpt, Lineage, short_id
 from store.base.text import counted
-from store.records.excerpt import Excerpt
-from store.records.record import short_id
 
 
 class LineageView(DecidingView[GraphRow]):

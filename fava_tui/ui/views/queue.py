@@ -17,9 +17,8 @@ from fava_tui.ui.views.record_view import Outdated
 from fava_tui.ui.views.view import ViewHost
 from fava_tui.ui.widgets.line_list import LineList
 from store import Grounds, Record
+from store.api import Case, Excerpt, QueueRow
 from store.base.text import counted
-from store.records.excerpt import Excerpt
-from store.review.queue import Case, QueueRow
 
 
 class QueueView(DecidingView[QueueRow]):

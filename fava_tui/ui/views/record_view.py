@@ -11,8 +11,7 @@ from fava_tui.present.text import line
 from fava_tui.ui.dialogs import pages
 from fava_tui.ui.views.view import BaseView, Row, ViewHost
 from store import Record, Store, StoreError
-from store.records.excerpt import Excerpt
-from store.review.queue import Case
+from store.api import Case, Excerpt
 
 # A key pressed this soon after the screen changed by itself was meant for what was there before.
 READING_SECONDS = 0.6

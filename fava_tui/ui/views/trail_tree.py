@@ -8,8 +8,8 @@ from rich.text import Text
 
 from fava_tui.present.text import cell, line
 from store import State
+from store.api import TrailSummary
 from store.base.trails import ancestors
-from store.records.excerpt import TrailSummary
 
 
 class Branch(NamedTuple):

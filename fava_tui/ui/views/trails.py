@@ -16,9 +16,8 @@ from fava_tui.ui.views.trail_tree import Branch, branches, draw_branch
 from fava_tui.ui.views.view import ViewHost
 from fava_tui.ui.widgets.line_list import LineList
 from store import State
+from store.api import Excerpt, SearchResults, TrailSummary
 from store.base.text import one_line
-from store.records.excerpt import Excerpt, TrailSummary
-from store.review.queue import SearchResults
 
 _PAGE = 300
 _THREE_COLUMNS = 140

@@ -1,0 +1,95 @@
+from .attribution.chain import Event as Event, EventChain as EventChain, EventKind as EventKind
+from .attribution.commit_hook import CommitHook as CommitHook
+from .attribution.figures import (
+    DEFAULT_DAYS as DEFAULT_DAYS,
+    DEFAULT_GRACE_MINUTES as DEFAULT_GRACE_MINUTES,
+    LIMITS as LIMITS,
+    AttributionReport as AttributionReport,
+    DecisionRow as DecisionRow,
+    Episode as Episode,
+    Rate as Rate,
+)
+from .attribution.service import Attribution as Attribution
+from .audit.differences import stretches as stretches
+from .audit.history import Difference as Difference, EarlierText as EarlierText, Signature as Signature
+from .audit.lineage import Lineage as Lineage, Node as Node
+from .audit.verify import Finding as Finding
+from .base.agent_shell import agent_of_this_shell as agent_of_this_shell
+from .exchange.items import Remark as Remark
+from .exchange.own_format import record_json as record_json
+from .exchange.service import Exchange as Exchange
+from .exchange.terms import (
+    IMPORTED_BEFORE as IMPORTED_BEFORE,
+    Format as Format,
+    ImportPlan as ImportPlan,
+    ImportReport as ImportReport,
+    SourceKind as SourceKind,
+)
+from .federation.conflicts import (
+    ACCEPT as ACCEPT,
+    RESTORE as RESTORE,
+    Conflict as Conflict,
+    Conflicts as Conflicts,
+    Disagreement as Disagreement,
+    Side as Side,
+)
+from .federation.sync import Standing as Standing, Sync as Sync, Synced as Synced
+from .health.doctor import Diagnosis as Diagnosis
+from .health.findings import (
+    FEWEST_FOR_A_SCORE as FEWEST_FOR_A_SCORE,
+    CheckResult as CheckResult,
+    Lint as Lint,
+    LintFinding as LintFinding,
+)
+from .health.service import Health as Health
+from .hooks.catalog import PROTOCOLS as PROTOCOLS
+from .hooks.pipeline import Hooks as Hooks
+from .index.lookup import LAST as LAST
+from .memory import Memory as Memory
+from .records.binding import Kind as Kind
+from .records.entries import stored as stored
+from .records.excerpt import DamagedFile as DamagedFile, Excerpt as Excerpt, TrailSummary as TrailSummary
+from .records.operation import Action as Action, Operation as Operation, Source as Source
+from .records.record import (
+    HUMAN as HUMAN,
+    MODEL as MODEL,
+    RECORD_STATUSES as RECORD_STATUSES,
+    REPLACES as REPLACES,
+    REVISES as REVISES,
+    Link as Link,
+    RelationshipType as RelationshipType,
+    Review as Review,
+    SourceType as SourceType,
+    Status as Status,
+    Verdict as Verdict,
+    short_id as short_id,
+)
+from .review.checks import AutomaticChecks as AutomaticChecks
+from .review.proposals import Proposal as Proposal, Proposals as Proposals
+from .review.queue import Case as Case, QueueRow as QueueRow, SearchResults as SearchResults
+from .review.setup import ReviewerChoice as ReviewerChoice
+from .rules.transitions import Step as Step, why_not as why_not
+from .rules.visibility import Mode as Mode
+from .serving.finding import DEFAULT_LIMIT as DEFAULT_LIMIT, LARGEST_LIMIT as LARGEST_LIMIT
+from .serving.pack import DEFAULT_BUDGET as DEFAULT_BUDGET, Pack as Pack
+from .serving.pipeline import ReadPipeline as ReadPipeline
+from .settings.machine import settings_file as settings_file
+from .settings.projects import (
+    BLOCK_END as BLOCK_END,
+    BLOCK_START as BLOCK_START,
+    ENV_FILE as ENV_FILE,
+    PROJECT_FILE as PROJECT_FILE,
+    SCOPE_VARIABLE as SCOPE_VARIABLE,
+    Scope as Scope,
+    find_project as find_project,
+    find_scope as find_scope,
+    write_scope as write_scope,
+)
+from .settings.tokens import TokenHolder as TokenHolder, Tokens as Tokens
+from .settings.values import MachineSettings as MachineSettings
+from .writing.authoring import Saved as Saved
+from .writing.notes import NoteFields as NoteFields, Promotion as Promotion
+from .writing.pipeline import WritePipeline as WritePipeline
+from .writing.tidy import Tidy as Tidy
+from .writing.undo import UndoableHistory as UndoableHistory
+from .writing.violations import Outcome as Outcome
