@@ -141,7 +141,7 @@ class History:
 
     def verify(self, since: str | None = None) -> list[verify.Finding]:
         """Check the store. With `since`, report only the faults of the commits after that one."""
-        findings = verify.verify(self._engine)
+        findings = verify.verify(self._engine.history, self._engine.records)
         if since is None:
             return findings
         later = set(self._engine.repository.commits_between(self.operation(since).commit, self._engine.tip()))

@@ -7,8 +7,8 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from store.engine import Engine
-from store.index.history_index import Facts, Replayed
+from store.index.history_index import Facts, HistoryIndex, Replayed
+from store.index.record_index import RecordIndex
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.operation import GOING_BACK, Action, Source
@@ -96,10 +96,10 @@ class _Replay:
         return None
 
 
-def verify(engine: Engine) -> list[Finding]:
+def verify(history: HistoryIndex, records: RecordIndex) -> list[Finding]:
     """Findings in history's order, then those about the store as it now is."""
-    replay = engine.history.read(lambda timeline: _Replay(timeline.replay()))
-    present = engine.read(
+    replay = history.read(lambda timeline: _Replay(timeline.replay()))
+    present = records.read(
         lambda snapshot: [
             *_setbacks(snapshot, replay),
             *_broken_links(snapshot, replay),

@@ -111,13 +111,20 @@ def screened_throughout(value: Any, name: str = "") -> Any:
     return value
 
 
+class SecretError(InvalidInputError):
+    code = "secret_detected"
+
+    def __init__(self, kind: str) -> None:
+        message = f"That holds what looks like a credential ({kind}), so nothing was stored or sent."
+        super().__init__(
+            message, "Remove it, or put it inside <private>...</private>. If it is real, rotate it."
+        )
+        self.kind = kind
+
+
 def refuse_secrets(text: str) -> None:
     if kind := secret_kind(text):
-        raise InvalidInputError(
-            f"That holds what looks like a credential ({kind}), so nothing was stored or sent.",
-            "Remove it, or put it inside <private>...</private>. If it is real, rotate it.",
-            code="secret_detected",
-        )
+        raise SecretError(kind)
 
 
 def secret_kind(text: str) -> str | None:

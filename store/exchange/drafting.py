@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from store.base import globs, limits
 from store.base.actors import Actor
-from store.base.secrets import redacted, screened
+from store.base.secrets import SecretError, redacted, screened
 from store.base.text import one_line, shortened
 from store.errors import StoreError
 from store.exchange.items import Parsed, SourceItem
@@ -33,8 +33,10 @@ def source_name(item: SourceItem) -> str:
 
 def cause_of(error: StoreError) -> str:
     """Say why intake refused a value, without repeating the value."""
-    if error.code in ("limit_exceeded", "secret_detected") or isinstance(error, intake.EmptyContentError):
-        return error.message.partition(", so nothing")[0].rstrip(".").replace("That holds", "it holds")
+    if isinstance(error, SecretError):
+        return f"it holds what looks like a credential ({error.kind})"
+    if error.code == "limit_exceeded" or isinstance(error, intake.EmptyContentError):
+        return error.message.rstrip(".")
     return _CAUSES.get(error.code, "it is not valid")
 
 

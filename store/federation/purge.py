@@ -86,7 +86,7 @@ def _publish(engine: Engine, actor: Actor, done: PurgePlan, new_ids: dict[str, s
     by = Authorship(actor.require_name(), engine.clock(), str(message), engine.signing_key(actor))
     marked = build_commit(engine.repository, new_ids[tip], {mark.path: bytes(mark)}, by)
     # Noted first, so that no sync can fetch the text back even after a crash.
-    with purge_marks.awaiting_force_push(engine).editing() as state:
+    with purge_marks.awaiting_force_push(engine.repository).editing() as state:
         state["commits"] = [*state.get("commits", ()), marked] if done.force_push else []
     if not engine.writer.fast_forward(tip, marked):
         raise UnavailableError("Someone committed during the purge.", "Purge again.")

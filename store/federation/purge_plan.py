@@ -65,7 +65,7 @@ def plan(engine: Engine, reference: str) -> PurgePlan:
             sorted(commit for commit in rewritten if signing.is_signed(repository, commit))
         ),
         out_of_reach=tuple(_out_of_reach(engine, remote, roots)),
-        force_push=purge_marks.force_push_command(engine, remote) if remote else None,
+        force_push=purge_marks.force_push_command(remote) if remote else None,
     )
 
 

@@ -73,7 +73,7 @@ class Sync:
         if (remote := Remote.of(self._engine.repository)) and remote.tip != self._engine.tip():
             timeout = min(self._timeout(_AFTER_A_WRITE_SECONDS), _AFTER_A_WRITE_SECONDS)
             with self._lock.held():
-                purge_marks.refuse_until_force_pushed(self._engine, remote)
+                purge_marks.refuse_until_force_pushed(remote, self._engine.tip())
                 # A plain push first, since a fetch would double the wait.
                 if not (remote.tip and remote.push(self._engine.tip(), timeout)):
                     self._exchange(actor, timeout, push=True)
@@ -91,7 +91,7 @@ class Sync:
         received = 0
         with self._lock.held():
             engine.writer.publish_restoration()
-            purge_marks.refuse_until_force_pushed(engine, remote)
+            purge_marks.refuse_until_force_pushed(remote, engine.tip())
             for attempt in range(_PUSH_ATTEMPTS):
                 received += self._take_in(actor, remote, remote.fetch(timeout))
                 tip = engine.tip()
@@ -111,7 +111,7 @@ class Sync:
         engine, repository = self._engine, self._engine.repository
         if theirs is None or repository.contains(engine.tip(), theirs):
             return 0
-        purge_marks.refuse_if_purged_elsewhere(engine, theirs)
+        purge_marks.refuse_if_purged_elsewhere(repository, engine.tip(), theirs)
         fava_trails.refuse_conflicted_commit(repository, theirs, "The remote's latest commit")
         if not location.holds_store(repository, theirs):
             raise ConflictError(

@@ -61,7 +61,7 @@ def examine(engine: Engine, checks: AutomaticChecks, sync: Sync, conflicts: Conf
 def _store(engine: Engine) -> Findings:
     repository = engine.repository
     version = program.git(repository.git_dir, "--version", timeout=10).output.strip()
-    yield True, f"{repository.work_dir or repository.git_dir} at {engine.tip()[:8]}; {version}"
+    yield True, f"{repository.folder} at {engine.tip()[:8]}; {version}"
     if error := fava_trails.unfinished_transaction(repository):
         yield False, str(error)
 

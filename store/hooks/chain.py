@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 _MOST_MUTATIONS = 5
 
 
-class _State(NamedTuple):
+class _Progress(NamedTuple):
     records: list[Record]
     feedback: Feedback
     ended_by: Reject | Redirect | None = None
@@ -114,7 +114,7 @@ class HookChain:
     def _run(
         self, point: Point, records: list[Record], event: Callable[[list[Record]], object]
     ) -> list[Record]:
-        state = _State(records, self.feedback)
+        state = _Progress(records, self.feedback)
         for hook in [each for each in self._hooks if point in (each.entry.points or Point)]:
             try:
                 state = self._applied(point, state, hook.call(point, partial(event, state.records)))
@@ -135,7 +135,7 @@ class HookChain:
         if isinstance(error, TimedOutError):
             self._hooks.remove(hook)
 
-    def _applied(self, point: Point, state: _State, actions: list[Action]) -> _State:
+    def _applied(self, point: Point, state: _Progress, actions: list[Action]) -> _Progress:
         """Raises if any action cannot be applied, so that a hook's answer counts whole or not at all."""
         records, feedback, ended_by = state
         for action in actions:
@@ -147,7 +147,7 @@ class HookChain:
                 if isinstance(action, Reject | Redirect | Mutate | RecallSelect):
                     log.warning("%s does nothing in %s.", type(action).__name__, point)
             elif isinstance(action, Reject):
-                return _State(records, feedback, action)
+                return _Progress(records, feedback, action)
             elif isinstance(action, Redirect) and not ended_by:
                 namespace = self._checked(records[0], Details(namespace=action.namespace)).namespace
                 records, ended_by = [replace(records[0], namespace=namespace)], action
@@ -155,7 +155,7 @@ class HookChain:
             elif isinstance(action, Mutate) and feedback.mutations < _MOST_MUTATIONS:
                 records = [self._patched(records[0], action.patch)]
                 feedback = replace(feedback, mutations=feedback.mutations + 1)
-        return _State(records, feedback, ended_by)
+        return _Progress(records, feedback, ended_by)
 
     def _patched(self, record: Record, patch: ThoughtPatch) -> Record:
         # A hook may hand back all of the `extra` that it was shown, with the last verdict in it.

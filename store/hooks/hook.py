@@ -39,7 +39,7 @@ class Hook:
     def __init__(self, repository: Repository, layout: Layout, entry: HookEntry, sources: Sources) -> None:
         self.entry = entry
         self._repository = repository
-        self._trails_dir = (repository.work_dir or repository.git_dir) / layout.trails_dir
+        self._trails_dir = repository.folder / layout.trails_dir
         self._sources = sources
         self._runner = Runner()
         self._starting = threading.Lock()

@@ -110,7 +110,9 @@ class _HookPackage:
         return self._spec(name, Path(str(found.origin))) if found and is_source else found
 
     def _spec(self, name: str, file: Path) -> ModuleSpec | None:
-        return importlib.util.spec_from_file_location(name, file, loader=_Loader(name, file, self._builtins))
+        return importlib.util.spec_from_file_location(
+            name, file, loader=_SourceLoader(name, file, self._builtins)
+        )
 
     def _import(
         self,
@@ -138,7 +140,7 @@ class _HookPackage:
         return PathFinder.find_spec(name, installed) is None
 
 
-class _Loader(SourceFileLoader):
+class _SourceLoader(SourceFileLoader):
     def __init__(self, name: str, file: Path, own_builtins: dict[str, Any]) -> None:
         super().__init__(name, str(file))
         self._builtins = own_builtins

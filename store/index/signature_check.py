@@ -44,7 +44,7 @@ class Signers:
     def configured(cls, settings: Settings) -> "Signers":
         repository, required = settings.repository, settings.requires_signatures
         named = settings.allowed_signers or repository.setting("gpg.ssh.allowedSignersFile")
-        root = repository.work_dir or repository.git_dir
+        root = repository.folder
         file = (root / Path(named).expanduser()).resolve() if named else None
         if file and not file.is_file():
             file = None

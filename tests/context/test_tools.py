@@ -68,7 +68,7 @@ async def test_an_agents_whole_round(store, project):
         ("pack", record.id),
         *[("recall", record.id)] * 2,
     ]
-    assert {each[1] for each in logged if each[0] == "get"} == {record.id, note["id"]}
+    assert {each[1] for each in logged if each[0] == "get"} == {record.id, newer["id"], note["id"]}
 
 
 HOOK = """
