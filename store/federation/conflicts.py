@@ -27,6 +27,7 @@ from store.writing.transaction import Transaction
 from store.writing.verdicts import Grounds
 
 REJECTION = "-rejected"
+_UNDER_ANOTHER_ID = "A person turned down the same text in another record."
 RESTORE, ACCEPT = "-restore", "-accept"
 
 
@@ -180,7 +181,7 @@ def _disputes(snapshot: Snapshot) -> Iterator[Conflict]:
             yield Conflict(Disagreement.EDIT, rival.id, base, (_side(rival), _side(record)))
         else:
             objections = [review.reasoning for review in record.reviews if review.verdict is Verdict.REJECT]
-            rejection = Side(record.id + REJECTION, "".join(objections[-1:]), record)
+            rejection = Side(record.id + REJECTION, "".join(objections[-1:]) or _UNDER_ANOTHER_ID, record)
             yield Conflict(Disagreement.VERDICT, record.id, base, (_side(record), rejection))
 
 
@@ -215,7 +216,7 @@ def _keep_record(transaction: Transaction, conflict: Conflict, side: Side, kept:
         each.record for each in conflict.sides if each.record and each.record.id != kept.id
     ]
     if side.is_rejection:
-        verdicts.uphold_rejection(transaction, kept, side.text or "Rejected.")
+        verdicts.uphold_rejection(transaction, kept, side.text)
     elif conflict.kind in (Disagreement.FORK, Disagreement.VERDICT):
         # A verdict of its own, so that no undo of the first approval elsewhere brings the others back.
         verdicts.confirm(transaction, kept, "Kept after a conflict.")

@@ -77,7 +77,7 @@ def _precedence(base: Record | None, side: Record) -> tuple[object, ...]:
 
 def _has_decided(base: Record | None, side: Record) -> bool:
     """A verdict that was undone and then given again leaves the status as it was, and counts all the same."""
-    return base is None or side.status is not base.status or withdrawal.has_new_decision(side, base)
+    return base is None or side.status is not base.status or withdrawal.was_decided_again(base, side)
 
 
 def _successor(base: Record | None, kept: Record, yielded: Record) -> Pointer | None:

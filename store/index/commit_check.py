@@ -12,7 +12,7 @@ from store.index.versions import Pair, Stored, by_id, pairs, record_changes, rec
 from store.records.operation import Action, Message, Source
 from store.records.record import Record
 from store.rules import withdrawal
-from store.rules.corrections import MachineWork, approvals_for_a_person
+from store.rules.corrections import MachineWork, approvals_for_a_person, approvals_in_dispute
 from store.rules.withdrawal import Setback
 from store.settings.policies import newly_needs_a_person
 
@@ -95,10 +95,11 @@ def _against_one_side(
         brought_in = {each: pair.after for each, pair in by_id(loader, made).items() if pair.after}
         one = work_between(loader, base, other, by_id(loader, theirs))
         rest = work_between(loader, base, side, by_id(loader, own))
-        for record_id, _ in approvals_for_a_person(
-            {each: found.record for each, found in brought_in.items()}, one, rest
-        ):
+        records = {each: found.record for each, found in brought_in.items()}
+        for record_id, _ in approvals_for_a_person(records, one, rest):
             yield Detected(Setback.OVERRULED, record_id, None, brought_in[record_id])
+        for record_id in approvals_in_dispute(records, one, rest):
+            yield Detected(Setback.COPIED, record_id, None, brought_in[record_id])
 
 
 def _successor_with_same_text(

@@ -1,6 +1,7 @@
 """The records that machines disagree on."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from store.index.snapshot import Snapshot
 from store.records.record import Pointer, Record, State
@@ -22,6 +23,12 @@ def disputes(snapshot: Snapshot) -> Iterator[tuple[Record, Record | None]]:
         assert record.dispute is not None
         if record.dispute.rival_id is None and record.state is State.APPROVED:
             yield record, None
+        elif record.dispute.rival_id is None and record.superseded:
+            # To move the text is no answer to its rejection.
+            for head in snapshot.current_heads([record.id]):
+                unanswered = [each for each in record.reviews if each not in head.reviews]
+                if head.content == record.content and unanswered:
+                    yield replace(head, dispute=record.dispute, reviews=(*unanswered, *head.reviews)), None
         elif record.dispute.rival_id and record.state.pending:
             rival = snapshot.at(Pointer(record.dispute.rival_id, record.trail))
             if rival and (rival.state is State.APPROVED or rival.state.pending):

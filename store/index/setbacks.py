@@ -204,9 +204,10 @@ def _judge(db: Connection, loader: RecordLoader, entries: list[Entry]) -> set[st
         lost, left = (loader.reread(*each) if each else None for each in (entry.lost, entry.left))
         present = _copies(db, loader, entry.record_id)
         holder = next(filter(None, (_holder_of_text(db, loader, each) for each in present)), None)
-        if entry.commit in settled or any(
+        is_withdrawn_again = holder is None and any(
             withdrawal.has_new_decision_by_a_person(each, lost, left) for each in present
-        ):
+        )
+        if entry.commit in settled or is_withdrawn_again:
             is_open = False
         elif entry.kind is Setback.DROPPED:
             is_gone = any(withdrawal.drops_a_verdict(lost, each) for each in present) or not present

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from store.base.text import fingerprint
+from store.records.binding import Dispute
 from store.records.record import Pointer, Record, Status
 from store.records.reviews import as_advice, kept_instead
 from store.rules import withdrawal
@@ -35,6 +36,8 @@ def corrections(merged: Mapping[str, Record], ours: MachineWork, theirs: Machine
         for earlier in _predecessors(records, records[record_id]):
             if earlier.successor and earlier.successor.id == record_id:
                 records[earlier.id] = replace(earlier, successor=None)
+    for record_id in [each for one, other in both_ways for each in approvals_in_dispute(records, one, other)]:
+        records[record_id] = replace(records[record_id], dispute=Dispute())
     _retire_what_is_replaced(records)
     return [record for record_id, record in records.items() if record != merged[record_id]]
 
@@ -83,6 +86,32 @@ def approvals_for_a_person(
             yield record_id, "A person decided on this matter meanwhile, on another machine."
         elif other.now_needs_a_person(record):
             yield record_id, "The review policy changed meanwhile, on another machine."
+
+
+def approvals_in_dispute(
+    records: Mapping[str, Record], one: MachineWork, other: MachineWork
+) -> Iterator[str]:
+    """Yield each record that one person approved while another turned down its text under another id."""
+    theirs = [(before, after) for before, after in other.changes.values() if after]
+    in_use = {fingerprint(after.content) for _, after in theirs if withdrawal.is_current(after)}
+    closed = {
+        fingerprint(after.content)
+        for before, after in theirs
+        if withdrawal.is_closed_by_a_person(after) and withdrawal.has_new_decision(after, before)
+    }
+    closed -= in_use
+    for record_id, (before, after) in one.changes.items():
+        record = records.get(record_id)
+        if record is None or fingerprint(record.content) not in closed:
+            continue
+        # The merge of one record, and a move of it, have rules of their own.
+        is_related = any(each.id in other.changes for each in (record, *record.predecessors))
+        if (
+            withdrawal.is_current(record)
+            and withdrawal.has_new_decision_by_a_person(after, before)
+            and not is_related
+        ):
+            yield record_id
 
 
 def _was_reworded(records: Mapping[str, Record], before: Record | None, after: Record) -> bool:

@@ -63,11 +63,19 @@ def has_new_decision_by_a_person(record: Record | None, *earlier: Record | None)
     return record is not None and not record.decided_by_model and has_new_decision(record, *earlier)
 
 
+def was_decided_again(base: Record, side: Record) -> bool:
+    """Whether the side's outcome rests on a verdict that the base lacks, even one that a merge brought in."""
+    outcome = side.decision and side.decision.verdict
+    return any(
+        each.verdict is outcome and not each.is_advice and each not in base.reviews for each in side.reviews
+    )
+
+
 def has_moved_on(base: Record | None, side: Record | None) -> bool:
     """Whether a verdict was given or undone between two versions, as opposed to an edit or a request."""
     if base is None or side is None:
         return base is not side
-    return (base.status, base.successor) != (side.status, side.successor) or has_new_decision(side, base)
+    return (base.status, base.successor) != (side.status, side.successor) or was_decided_again(base, side)
 
 
 def drops_a_verdict(before: Record | None, after: Record | None) -> bool:

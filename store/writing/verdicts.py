@@ -12,7 +12,7 @@ from store.records.layout import DRAFTS, permanent_namespace
 from store.records.operation import Action
 from store.records.record import HUMAN, Record, Review, State, Status, Verdict
 from store.records.reviews import KEPT_INSTEAD, with_review
-from store.rules import intake, transitions
+from store.rules import intake, transitions, withdrawal
 from store.rules.transitions import Step
 from store.writing import authoring, duplicates, requests, succession
 from store.writing.authoring import Amendment
@@ -55,10 +55,23 @@ def approve(transaction: Transaction, records: Sequence[Record], grounds: Ground
     note = intake.reason(grounds.note) if grounds.note else ""
     require_signing_key(transaction)
     chosen = {record.id for record in records}
+    snapshot = transaction.snapshot
+    reopened = {
+        each.record_id
+        for each in snapshot.open_setbacks()
+        if each.record_id in chosen
+        and each.lost
+        and not withdrawal.is_current(snapshot.loader.reread(*each.lost))
+    }
     in_order = tracked(_predecessors_first(records), "Approving", transaction.context.report)
     for record in map(transaction.latest, in_order):
         transitions.require(Step.APPROVE, record)
         requests.refuse_if_withdrawn(record)
+        if record.id in reopened:
+            raise ConflictError(
+                f"A commit took a person's verdict from {record.short_id}, so it was not approved.",
+                "Accept that commit, or restore the verdict, among the conflicts.",
+            )
         if _fate(record) is Fate.REJECTED:
             _reject(transaction, record, "Its source marks it as rejected.")
             continue

@@ -26,7 +26,7 @@ class Team:
         self.chance, self.stores = random.Random(seed), stores
         self.withdrawals, self.approvals = defaultdict(set), defaultdict(set)
         self.undos = defaultdict(set)
-        self.ids, self.verdicts = set(), set()
+        self.ids, self.verdicts, self.undone = set(), set(), set()
         # Odd seeds also merge with Git itself, which may drop what the other side did.
         self.uses_git = seed % 2 == 1
 
@@ -99,9 +99,7 @@ class Team:
         recent = here.history.log(limit=6)
         operation = here.history.undo(OPERATOR, self.chance.choice([None, self.chance.choice(recent).commit]))
         self.undos[operation.commit].add(here.tip)
-        undone = {change.record_id for change in operation.changes}
-        self.ids -= undone
-        self.verdicts = {each for each in self.verdicts if each[0] not in undone}
+        self.undone |= {change.record_id for change in operation.changes}
         # To undo an action is to ask for what it took away.
         return {each.before.content for each in here.history.differences(operation.changes) if each.before}
 
@@ -133,8 +131,10 @@ class Team:
                     )
 
     def is_no_clash(self, here, withdrawal):
-        """An undo says nothing against another person's own approval."""
-        return here.history.operation(withdrawal).action == "undo"
+        """An undo says nothing against another person's approval. A dropped verdict is shown apart."""
+        operation = here.history.operation(withdrawal)
+        dropped = {loss.record.id for conflict in here.conflicts.open() for loss in conflict.losses}
+        return operation.action == "undo" or any(each.record_id in dropped for each in operation.changes)
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 4))))
@@ -153,8 +153,9 @@ def test_three_clones_converge_lose_nothing_and_revive_nothing(store, clone, see
     with Store.open(store.path) as afresh:
         assert answers(afresh) == answers(team.stores[1])
     if not team.uses_git:
-        kept = [store.get(OPERATOR, each) for each in team.ids | {each[0] for each in team.verdicts}]
-        assert team.verdicts <= {
-            (each.id, review.verdict, review.at) for each in kept for review in each.reviews
-        }
+        verdicts = {each for each in team.verdicts if each[0] not in team.undone}
+        kept = [
+            store.get(OPERATOR, each) for each in (team.ids | {each[0] for each in verdicts}) - team.undone
+        ]
+        assert verdicts <= {(each.id, review.verdict, review.at) for each in kept for review in each.reviews}
         assert {finding.fault for finding in store.history.verify()} <= {"fork", "verdict taken back"}

@@ -308,3 +308,50 @@ def test_an_undo_holds_after_clones_have_merged_each_other_crosswise(store, clon
         merge_with_git(other, "FETCH_HEAD", "-s", "ours")
     converge(store, other)
     assert (recalled(store), len(store.conflicts.open())) == ([], merged_by != "sync")
+
+
+def test_undoing_ones_own_repeal_leaves_another_persons(store, clone):
+    record = approved(store, "Bad.")
+    other = clone()
+    for each in (store, other):
+        each.repeal(OPERATOR, record.id, reason=f"False, says {each.path.name}.")
+    store.sync.push(OPERATOR)
+    other.sync.sync(OPERATOR)
+    store.history.undo(OPERATOR)
+    converge(store, other)
+    assert recalled(store) == []
+
+
+@pytest.mark.parametrize(("side", "served"), [(0, ["Text."]), (1, [])])
+def test_a_repeal_and_an_approval_of_a_copy_are_a_conflict(store, clone, side, served):
+    record = approved(store, "Text.")
+    other = clone()
+    store.repeal(OPERATOR, record.id, reason="False.")
+    copy = approved(other, "Text.", "elsewhere")
+    assert_either_order_agrees(store, other)
+    converge(store, other)
+    [conflict] = store.conflicts.open()
+    assert store.conflicts.contested() == {copy.id}
+    store.conflicts.keep(OPERATOR, conflict.sides[side].id)
+    assert (recalled(store), store.conflicts.open()) == (served, [])
+
+
+def test_a_contested_text_stays_contested_when_it_is_moved(store, clone):
+    record = proposed(store, "Text.")
+    other = clone()
+    store.approve(OPERATOR, record.id)
+    other.reject(OPERATOR, record.id, reason="No.")
+    converge(store, other)
+    moved = replaced(store, record, Amendment(), trail="elsewhere")
+    assert store.conflicts.contested() == {moved.id}
+    store.conflicts.keep(OPERATOR, moved.id)
+    assert (recalled(store), store.conflicts.open()) == (["Text."], [])
+
+
+def test_a_draft_whose_rejection_was_reverted_is_approved_only_once_that_is_accepted(store):
+    [record] = store.reject(OPERATOR, draft(store, "Text.").id, reason="No.")
+    revert(store)
+    assert "conflicts" in refusal(store, store.approve, OPERATOR, record.id).next_step
+    settle(store, "accept")
+    store.approve(OPERATOR, record.id)
+    assert recalled(store) == ["Text."]
