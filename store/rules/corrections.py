@@ -105,7 +105,9 @@ def approvals_in_dispute(
         if record is None or fingerprint(record.content) not in closed:
             continue
         # The merge of one record, and a move of it, have rules of their own.
-        is_related = any(each.id in other.changes for each in (record, *record.predecessors))
+        is_related = record_id in other.changes or any(
+            each.id in other.changes for each in record.predecessors
+        )
         if (
             withdrawal.is_current(record)
             and withdrawal.has_new_decision_by_a_person(after, before)
