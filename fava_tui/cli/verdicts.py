@@ -10,7 +10,7 @@ import typer
 from fava_tui.cli import output
 from fava_tui.cli.options import Operator, Reason, RecordId, RecordIds, Repo, opened, read_text
 from fava_tui.editor import edit_text
-from store import Amendment, Grounds, Record, State, Store, StoreError
+from store import Amendment, Grounds, Record, State, Store
 from store.base.text import shortened
 
 commands = typer.Typer()
@@ -102,20 +102,18 @@ def supersede(
         if content is None:
             # A move to another trail needs no new text.
             content = _new_text(target, file) or (target.content if trail else "")
-        saved = store.supersede(
-            actor,
-            target.id,
-            Amendment(content=content, evidence=evidence if draft else None),
-            reason,
-            trail=trail,
-            approve=None if draft else Grounds(evidence=evidence or (), force=force),
-            seen={target.id: target.digest},
+        if draft:
+            change = Amendment(content=content, evidence=evidence)
+            _report([store.proposals.propose_successor(actor, target.id, change, reason, trail).record])
+            return
+        grounds, seen = Grounds(evidence=evidence or (), force=force), {target.id: target.digest}
+        _report(
+            [
+                store.supersede(
+                    actor, target.id, content, reason, trail=trail, approve=grounds, seen=seen
+                ).record
+            ]
         )
-        try:
-            _report([store.propose(actor, saved.record.id) if draft else saved.record])
-        except StoreError as error:
-            error.next_step += f" It is kept as {saved.record.id}, which binds nobody."
-            raise
 
 
 @commands.command()

@@ -17,6 +17,7 @@ from store.rules.intake import Details
 from store.rules.permissions import Permission
 from store.settings.keys import Policy
 from store.writing import authoring, drafts, verdicts
+from store.writing.authoring import Amendment, Saved
 from store.writing.pipeline import WritePipeline
 from store.writing.transaction import HookCall, Transaction
 from store.writing.verdicts import Grounds
@@ -55,12 +56,22 @@ class Proposals:
         return self._write(actor, Permission.APPROVE_OWN_PROPOSAL if approve else permission, rule, again)
 
     def save_and_propose(self, actor: Actor, trail: str, content: str, details: Details) -> Proposal:
-        """Do both in one commit. A draft that may be saved but not proposed is kept, as the error says."""
+        return self._at_once(actor, lambda work: drafts.save(work, trail, content, details))
+
+    def propose_successor(
+        self, actor: Actor, record_id: str, change: Amendment, reason: str, trail: str | None
+    ) -> Proposal:
+        return self._at_once(
+            actor, lambda work: drafts.supersede(work, record_id, change, reason, trail, None, None)
+        )
+
+    def _at_once(self, actor: Actor, save: Callable[[Transaction], Saved]) -> Proposal:
+        """Save and propose in one commit. A draft that may only be saved is kept, as the error then says."""
         may_be_saved = False
 
         def rule(work: Transaction) -> Proposal:
             nonlocal may_be_saved
-            record, is_new, _ = drafts.save(work, trail, content, details)
+            record, is_new, _ = save(work)
             may_be_saved = True
             return Proposal(self._submit(work, record, by_person=False), None if is_new else record)
 
@@ -68,10 +79,8 @@ class Proposals:
             return self._write(actor, Permission.AUTHOR, rule, again=False)
         except StoreError as error:
             if may_be_saved:
-                kept = self._writes.write(
-                    actor, Permission.AUTHOR, lambda work: drafts.save(work, trail, content, details)
-                )
-                error.next_step += f" It is kept as {kept.record.id}, which binds nobody."
+                kept = self._writes.write(actor, Permission.AUTHOR, save).record
+                error.next_step += f" It is kept as {kept.id}, which binds nobody."
             raise
 
     def _write(

@@ -109,7 +109,8 @@ def propose(transaction: Transaction, record: Record, hooked: Record, namespace:
     proposed = transaction.put(
         replace(_authored_as(record, hooked), status=Status.PROPOSED, namespace=namespace)
     )
-    transaction.describe(Action.PROPOSE, [proposed])
+    # If this commit also saves the draft, it has a successor's reason already.
+    transaction.describe(Action.PROPOSE, [proposed], transaction.message and transaction.message.reason)
     return proposed
 
 
