@@ -110,7 +110,8 @@ def propose(transaction: Transaction, record: Record, hooked: Record, namespace:
         replace(_authored_as(record, hooked), status=Status.PROPOSED, namespace=namespace)
     )
     # If this commit also saves the draft, it has a successor's reason already.
-    transaction.describe(Action.PROPOSE, [proposed], transaction.message and transaction.message.reason)
+    reason = transaction.message.reason if transaction.message else None
+    transaction.describe(Action.PROPOSE, [proposed], reason)
     return proposed
 
 
