@@ -60,7 +60,7 @@ class Engine:
         self.pinned = pinned
         self.progress = progress
         self.clock: Clock = clock or (lambda: datetime.now(UTC))
-        # Invented data is never signed or sent anywhere, whatever this machine's settings say.
+        # Invented data is never signed or sent to a reviewer, whatever this machine's settings say.
         self._is_demo = repository.setting(DEMO_SETTING) == "true"
         self._checked_tip: str | None = None
         self._stale = StaleCommits(repository, Messages(str(_RESTORATION), str(_REJOINING)))
