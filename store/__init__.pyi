@@ -15,3 +15,5 @@ from .rules.intake import Details as Details
 from .rules.query import Query as Query
 from .writing.authoring import Amendment as Amendment
 from .writing.verdicts import Grounds as Grounds
+
+__all__: list[str]

@@ -355,6 +355,7 @@ class Store:
         permission: Permission = Permission.AUTHOR,
     ) -> Saved:
         caller = Caller.of(actor, label)
+        caller.remarks.feedback.clear()
         return self._writes.write(caller, permission, rule)._replace(feedback=caller.remarks.from_hooks())
 
 

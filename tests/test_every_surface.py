@@ -388,10 +388,10 @@ def test_the_table_names_all_that_a_writer_cannot_say():
     assert unsaid == CANNOT_SAY
 
 
-def test_saving_and_proposing_a_decision_is_one_commit(on):
+def test_a_decision_is_saved_before_a_hook_sees_its_proposal(on):
     before = on.store.tip
     assert write(on, "memory_save").state is State.PROPOSED
-    assert git(on.store.path, "rev-list", "--count", f"{before}..HEAD") == "1"
+    assert git(on.store.path, "rev-list", "--count", f"{before}..HEAD") == "2"
 
 
 @pytest.mark.parametrize("module", ["store", "store.errors"])

@@ -1,5 +1,6 @@
 """One configured hook: loaded, configured and started when it is first needed."""
 
+import contextlib
 import logging
 import threading
 import time
@@ -59,6 +60,11 @@ class Hook:
                     self._failure = (time.monotonic(), self.explained(error, "loading"))
                     raise HookError(self._failure[1]) from None
             return self._warnings
+
+    def listens_at(self, point: Point) -> bool:
+        with contextlib.suppress(HookError):
+            self.start()
+        return point in (self.entry.points or Point) and (self._code is None or hasattr(self._code, point))
 
     def call(self, point: Point, event: Callable[[], object]) -> list[Action]:
         self.start()

@@ -60,6 +60,9 @@ class Hooks:
     def are_configured(self) -> bool:
         return bool(self._running())
 
+    def listen_at(self, point: Point) -> bool:
+        return any(hook.listens_at(point) for hook in self._running())
+
     def has_protocol(self, protocol: Protocol) -> bool:
         return any(entry.protocol is protocol for entry in self._current().entries)
 

@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from store.base.actors import Actor, Caller
@@ -67,7 +68,10 @@ class Proposals:
 
     def _at_once(self, actor: Actor, save: Callable[[Transaction], Saved]) -> Proposal:
         """Save and propose in one commit. A draft that may only be saved is kept, as the error then says."""
-        may_be_saved = False
+        actor, may_be_saved = Caller.of(actor), False
+        if self._checks.hooks.listen_at(Point.BEFORE_PROPOSE):
+            # Such a hook may rewrite the text, so the author's own words get a commit first.
+            save = partial(_found_again, self._writes.commit(actor, Permission.AUTHOR, save))
 
         def rule(work: Transaction) -> Proposal:
             nonlocal may_be_saved
@@ -130,6 +134,10 @@ class Proposals:
         if again or not _is_advised(record):
             record = model_review.review(engine, self._writes, reviewer, record)
         return proposal._replace(record=record, egress=reviewer.egress)
+
+
+def _found_again(saved: Saved, work: Transaction) -> Saved:
+    return saved._replace(record=work.find(saved.record.id))
 
 
 def _is_advised(record: Record) -> bool:

@@ -58,10 +58,11 @@ def type_named(name: str | None) -> str | None:
 def by_words(
     pool: Pool, ranker: Ranker, usage: UsageLog, text: str, limit: int, of_type: str | None = None
 ) -> list[Candidate]:
+    """Return the matches, best first: more than the limit, since hooks may hide some."""
     matches = relevance.matching_text(pool, ranker, text, max(relevance.SMALLEST_POOL, 3 * limit), of_type)
     used = accesses(usage, [each.id for each in matches]) if matches else {}
     now = pool.now.timestamp()
-    return sorted(matches, key=lambda each: (-_score(each, matches[each], used, now), each.id))[:limit]
+    return sorted(matches, key=lambda each: (-_score(each, matches[each], used, now), each.id))
 
 
 def by_files(
@@ -70,7 +71,7 @@ def by_files(
     """Return all that binds the files, and while there is room, what the words in their paths find."""
     fitting = scope.in_scope(pool, paths, repo_wide=False)
     room, words = limit - len(fitting), _words_in(paths)
-    found = by_words(pool, ranker, usage, words, limit) if room > 0 and words else []
+    found = by_words(pool, ranker, usage, words, limit)[:limit] if room > 0 and words else []
     matches = sorted(fitting, key=lambda each: (each.type == NOTE, -each.updated, each.id))
     return matches, [each for each in found if each not in fitting][:room]
 

@@ -43,6 +43,8 @@ class Hits(NamedTuple, Generic[Hit, T]):
 
     hits: list[Hit]
     answer: Callable[[list[Hit], Load[Hit]], Answer[T]]
+    # If not, hooks only hide. A rerank by confidence would let notes push decisions out of a pack.
+    hooks_may_reorder: bool = True
 
 
 class ReadPipeline:
@@ -63,15 +65,17 @@ class ReadPipeline:
                 snapshot
             )
 
-        (hits, answer), contested = engine.read(ask)
+        (hits, answer, hooks_may_reorder), contested = engine.read(ask)
 
         def load(hit: Hit) -> Record:
             record = hit if isinstance(hit, Record) else engine.loader.reread(hit.path, hit.blob)
             return replace(record, contested=True) if record.id in contested else record
 
-        if query and self._hooks.are_configured():
+        # Trust is given to today's hooks, so nobody could allow those of the past again.
+        if query and self._hooks.are_configured() and not (engine.pinned and self._hooks.withheld()):
             by_id = {hit.id: hit for hit in reversed(hits)}
-            hits = [by_id[each.id] for each in self._hooks.on_recall(caller, query, list(map(load, hits)))]
+            kept = [by_id[each.id] for each in self._hooks.on_recall(caller, query, list(map(load, hits)))]
+            hits = kept if hooks_may_reorder else list(filter(set(kept).__contains__, hits))
         result, items, request = answer(hits, load)
         if caller.connection:
             engine.usage.served(caller.connection, via, items, request, now)

@@ -57,7 +57,7 @@ class ProjectReads:
                 asked = {**request._asdict(), "tokens": pack.tokens, "omitted": len(pack.omitted)}
                 return Answer(pack, [Served(item.id, item.form.value) for item in pack.items], asked)
 
-            return Hits(list(scores), answer)
+            return Hits(list(scores), answer, hooks_may_reorder=False)
 
         query = _query(request.trail, request.task)
         return self._reads.serve(actor, PACK, View(notes=include_notes), find, query)
@@ -71,12 +71,13 @@ class ProjectReads:
         limit, of_type = finding.checked_limit(limit), finding.type_named(of_type)
 
         def answer(hits: list[Candidate], load: Load[Candidate]) -> Answer[list[Record]]:
-            records, asked = list(map(load, hits)), {"trail": trail, "query": words, "limit": limit}
+            records, asked = list(map(load, hits[:limit])), {"trail": trail, "query": words, "limit": limit}
             return Answer(records, served(records, Form.SUMMARY), asked)
 
         def find(visible: Visible) -> Hits[Candidate, list[Record]]:
             pool = Pool.of(visible, trail, self._scopes)
-            return Hits(finding.by_words(pool, self._ranker, self._usage, words, limit, of_type), answer)
+            hits = finding.by_words(pool, self._ranker, self._usage, words, limit, of_type)
+            return Hits(hits, answer, hooks_may_reorder=False)
 
         return self._reads.serve(actor, RECALL, _WITH_OWN_WORK, find, _query(trail, words))
 
@@ -101,7 +102,7 @@ class ProjectReads:
                 asked = {"trail": trail, "paths": paths, "limit": limit}
                 return Answer(found, served(shown + more, Form.SUMMARY), asked)
 
-            return Hits(matches + related, answer)
+            return Hits(matches + related, answer, hooks_may_reorder=False)
 
         return self._reads.serve(actor, RECALL, _WITH_OWN_WORK, find, _query(trail, ""))
 

@@ -1,6 +1,6 @@
 """Memory tools that read: a pack, a search by words or by file, and one record."""
 
-from fava_tui.server import schema
+from fava_tui.server import results, schema
 from fava_tui.server.toolkit import Call, Effect, Result
 from fava_tui.server.tools import memory_common as common
 from fava_tui.server.tools.memory_common import IN_TRAIL, TEXT, agent, memory_tool, trail_to_read
@@ -44,6 +44,7 @@ def memory_pack(call: Call) -> Result:
         "omitted_ids": [each.id for each in pack.omitted[:_MOST_IDS]],
         "deduplicated": len(pack.duplicates),
         "proposals": pack.proposals,
+        **_hook_feedback(call),
     }
 
 
@@ -58,7 +59,7 @@ def memory_recall(call: Call) -> Result:
     trail, limit = trail_to_read(call), call.get("limit", DEFAULT_LIMIT)
     found = memory.recall(agent(call), trail, call["query"], limit, of_type=call.get("type"))
     opening = f"Found {len(found)}. memory_get reads one in full." if found else "Found 0. Try other words."
-    return common.search_result(opening, found, memory.now)
+    return common.search_result(opening, found, memory.now) | _hook_feedback(call)
 
 
 @memory_tool(
@@ -92,6 +93,7 @@ def memory_context(call: Call) -> Result:
         "omitted": found.left_out,
         "proposals": len(found.proposal_ids),
         "proposal_ids": found.proposal_ids[:_MOST_IDS],
+        **_hook_feedback(call),
     }
 
 
@@ -117,3 +119,7 @@ def memory_get(call: Call) -> Result:
 
 
 TOOLS = (memory_pack, memory_recall, memory_context, memory_get)
+
+
+def _hook_feedback(call: Call) -> Result:
+    return results.feedback(call.caller.remarks.from_hooks())
