@@ -48,9 +48,12 @@ def open_app(
         past = stack.enter_context(store.as_of(as_of)) if as_of else None
         actor = store.operator(operator)
         require_terminal()
+        from fava_tui.cli import output
         from fava_tui.ui.app import run_app
 
         run_app(store, actor, port=None if no_server or store.read_only else port, past=past)
+        # The store waits for the last verdict's push, which may fail now that the screen is gone.
+        store.pushes.warn, store.pushes.after_background_push = output.remark, None
 
 
 def require_terminal() -> None:
