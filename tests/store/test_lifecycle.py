@@ -35,7 +35,9 @@ def test_a_commit_names_its_actor_action_role_and_records(store):
     old = approved(store, "One.")
     new = corrected(store, old, "Two.")
     assert git(store.path, "log", "-1", "--format=%an") == OPERATOR.name
-    assert git(store.path, "log", "-1", "--format=%(trailers)").splitlines() == [
+    *trailers, seal = git(store.path, "log", "-1", "--format=%(trailers)").splitlines()
+    assert seal.startswith("Fava-Seal: ")
+    assert trailers == [
         "Fava-Action: approve",
         "Fava-Role: operator",
         f"Fava-Record: {new.id}",
