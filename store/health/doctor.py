@@ -1,6 +1,7 @@
 """Checking a store and this machine's settings, with no network call and no secret in the answer."""
 
 from collections.abc import Callable, Iterable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from store.base.actors import Actor
@@ -34,8 +35,7 @@ def examine(engine: Engine, checks: AutomaticChecks, sync: Sync, conflicts: Conf
         "store": lambda: _store(engine),
         "settings": lambda: _settings(settings, engine.layout),
         "index": lambda: _index(engine),
-        "remote": lambda: _remote(engine, sync),
-        "conflicts": lambda: _conflicts(conflicts),
+        "remote": lambda: chain(_remote(engine, sync), _conflicts(conflicts)),
         "reviewer": lambda: _reviewer(engine, checks),
         "hooks": lambda: ((False, problem) for problem in checks.hooks.check()),
         "trust": lambda: (

@@ -41,6 +41,16 @@ class Excerpt(NamedTuple):
     def reviewed_by_model(self) -> bool:
         return self.reviewer_kind == MODEL
 
+    # `Store.lineage` hands excerpts to programs, which may use these two released names.
+    @property
+    def was_decided_by_a_model(self) -> bool:
+        return self.decided_by_model and self.state in (State.APPROVED, State.REJECTED)
+
+    @property
+    def awaits_a_person(self) -> bool:
+        is_asked_about = self.requested and self.state is State.APPROVED
+        return self.state.pending or self.state is State.UNVERIFIED or is_asked_about
+
 
 class TrailSummary(NamedTuple):
     name: str

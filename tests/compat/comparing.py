@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 # Keys whose values are our own sentences, which may be reworded.
-PROSE = ("message", "hint", "description", "warning", "detail", "instructions")
+PROSE = ("message", "hint", "description", "warning", "detail", "instructions", "resolution_hint")
 
 
 def described(program, *what):
