@@ -48,8 +48,7 @@ class Excerpt(NamedTuple):
 
     @property
     def awaits_a_person(self) -> bool:
-        is_asked_about = self.requested and self.state is State.APPROVED
-        return self.state.pending or self.state is State.UNVERIFIED or is_asked_about
+        return self.state.undecided or (self.requested and self.state is State.APPROVED)
 
 
 class TrailSummary(NamedTuple):

@@ -58,6 +58,10 @@ class State(StrEnum):
         return self in (State.DRAFT, State.PROPOSED, State.REVIEW_FAILED)
 
     @property
+    def undecided(self) -> bool:
+        return self.pending or self is State.UNVERIFIED
+
+    @property
     def retired(self) -> bool:
         return self in (State.SUPERSEDED, State.REPEALED)
 

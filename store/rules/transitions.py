@@ -27,10 +27,10 @@ _ALLOWED: dict[Step, Callable[[Record | Excerpt], bool]] = {
     Step.PROPOSE: lambda record: record.state.pending,
     Step.REVIEW_AGAIN: lambda record: record.state.pending or _model_left_it(record, State.REJECTED),
     Step.APPROVE: lambda record: (
-        _is_undecided(record) or _model_left_it(record, State.APPROVED, State.REJECTED)
+        record.state.undecided or _model_left_it(record, State.APPROVED, State.REJECTED)
     ),
     Step.REJECT: lambda record: (
-        _is_undecided(record) or (record.state is State.APPROVED and record.requested)
+        record.state.undecided or (record.state is State.APPROVED and record.requested)
     ),
     Step.SUPERSEDE: lambda record: record.state not in (State.SUPERSEDED, State.NOTE, State.REVIVED),
     Step.REPEAL: lambda record: record.state in (State.APPROVED, State.REVIVED),
@@ -66,10 +66,6 @@ def why_not(step: Step, record: Record | Excerpt) -> ConflictError | None:
 def require(step: Step, record: Record) -> None:
     if refusal := why_not(step, record):
         raise refusal
-
-
-def _is_undecided(record: Record | Excerpt) -> bool:
-    return record.state.pending or record.state is State.UNVERIFIED
 
 
 def _model_left_it(record: Record | Excerpt, *states: State) -> bool:
