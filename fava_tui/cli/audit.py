@@ -10,7 +10,7 @@ from fava_tui.cli import output
 from fava_tui.cli.json_forms import operation_json
 from fava_tui.cli.log_csv import log_csv
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import Json, Repo
+from fava_tui.cli.options import Json, Repo, Trails
 from store import InvalidInputError
 from store.api import Action, VerdictKind
 from store.base.text import counted
@@ -25,7 +25,7 @@ Until = Annotated[str | None, typer.Option(metavar="DATE", help="Up to this time
 
 @commands.command()
 def log(
-    trail: Annotated[str | None, typer.Option(help="Only this trail and those below it, or a glob.")] = None,
+    trail: Trails = None,
     actor: Annotated[str | None, typer.Option(help="Only this agent, operator or model.")] = None,
     since: Since = None,
     until: Until = None,

@@ -52,4 +52,4 @@ def _any_record(store: Store, typed: str) -> Iterable[str]:
 
 
 def _trails(store: Store, typed: str) -> Iterable[str]:
-    return (each.name for each in store.trails(store.operator()))
+    return store.review.trail_names()

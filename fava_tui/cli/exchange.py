@@ -10,7 +10,7 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import AsOf, Operator, Repo, ThisMachine, Yes, confirm
+from fava_tui.cli.options import AsOf, Operator, Repo, ThisMachine, Trails, Yes, confirm
 from store import Store, api
 from store.api import IMPORTED_BEFORE, LAST, Format, ImportPlan, ImportReport, Remark, SourceKind, short_id
 from store.base.text import counted, one_line, shortened
@@ -69,7 +69,7 @@ def export(
         Format | None,
         typer.Option("--format", case_sensitive=False, help="Default: by the output's suffix, else json."),
     ] = None,
-    trail: Annotated[str | None, typer.Option(help="Only this trail and those below it.")] = None,
+    trail: Trails = None,
     file: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="Default: standard output.")
     ] = None,

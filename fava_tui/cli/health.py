@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import Json, Repo
+from fava_tui.cli.options import Json, Repo, Trails
 from fava_tui.cli.output import OutputFormat
 from store import InvalidInputError
 from store.api import DEFAULT_DAYS, DEFAULT_GRACE_MINUTES
@@ -52,7 +52,7 @@ def report(
 
 @commands.command()
 def lint(
-    trail: Annotated[str | None, typer.Option(help="Only this trail and those below it.")] = None,
+    trail: Trails = None,
     form: Form = OutputFormat.TEXT,
     as_json: Json = False,
     raw: Annotated[bool, typer.Option("--raw", help="Print only the findings, one to a row.")] = False,

@@ -15,6 +15,7 @@ from fava_tui.cli.options import (
     RecordId,
     RecordIds,
     Repo,
+    Trails,
     Yes,
     confirm,
     remark_if_unpushed,
@@ -88,12 +89,12 @@ def quarantine(
 
 
 @commands.command()
-def held(as_json: Json = False, repo: Repo = None) -> None:
+def held(trail: Trails = None, as_json: Json = False, repo: Repo = None) -> None:
     """List the held records, and those that descend from a quarantined one and are waiting or served."""
     from fava_tui.cli import incident_forms
 
     with opened(repo) as store:
-        found = store.incidents.unsettled()
+        found = store.incidents.unsettled(trail)
     if as_json:
         output.as_json([incident_forms.record_json(each) | {"quarantined": cause} for each, cause in found])
     else:

@@ -32,6 +32,8 @@ ThisMachine = Annotated[
     bool, typer.Option("--this-machine", help="With --as-of: what this clone had then, published or not.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+TRAILS_HELP = "Only this trail and those below it, or those that a glob such as 'shop/*' matches."
+Trails = Annotated[str | None, typer.Option("--trail", help=TRAILS_HELP)]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 Reason = Annotated[str, typer.Option("--reason", "-m", help="Why. It is kept with the record.")]
 RecordId = Annotated[str, typer.Argument(metavar="ID", help="A record's id, or a unique start or end of it.")]

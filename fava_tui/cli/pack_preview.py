@@ -24,7 +24,7 @@ def pack(
     root, own_trail = find_project()
     with opened(repo, as_of, this_machine) as store:
         if trail and trail != own_trail:
-            store.review.require_trail(trail)
+            store.review.require_trail(store.memory.trail(trail))
         trail = store.memory.trail_to_read(store.operator(), trail)
         files = [_from_root(path, root) for path in paths or ()]
         made = store.memory.preview(trail, files, task, budget)

@@ -6,7 +6,7 @@ import typer
 
 from fava_tui.cli import output, pack_preview
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import AsOf, Json, Operator, RecordId, Repo, ThisMachine
+from fava_tui.cli.options import AsOf, Json, Operator, RecordId, Repo, ThisMachine, Trails
 from store.api import DEFAULT_BUDGET, Kind, Promotion, record_json
 from store.base.text import counted, one_line
 
@@ -41,7 +41,7 @@ def pack(
 
 @commands.command()
 def notes(
-    trail: Annotated[str, typer.Option(help="Only this trail and those below it.")] = "",
+    trail: Trails = None,
     mark_stale: Annotated[
         bool, typer.Option("--mark-stale", help="Stop serving this project's notes whose files have changed.")
     ] = False,
@@ -58,7 +58,7 @@ def notes(
         if mark_stale:
             marked = memory.mark_stale(actor)
             output.remark(f"Marked {counted(len(marked), 'note')} stale.")
-        listed = memory.notes(actor, trail)
+        listed = memory.notes(actor, trail or "")
     if as_json:
         output.as_json(
             [

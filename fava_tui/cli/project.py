@@ -8,7 +8,7 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import Json, Operator, RecordId, Repo
+from fava_tui.cli.options import Json, Operator, RecordId, Repo, Trails
 from store import InvalidInputError, State, Store, api
 from store.api import (
     ENV_FILE,
@@ -89,10 +89,11 @@ def set_scope(
 
 
 @scope_commands.command("list")
-def list_scopes(as_json: Json = False, repo: Repo = None) -> None:
+def list_scopes(trail: Trails = None, as_json: Json = False, repo: Repo = None) -> None:
     """List the store's trails."""
     with opened(repo) as store:
-        summaries = store.trails(store.operator())
+        wanted = set(store.review.trail_names(trail or ""))
+        summaries = [each for each in store.trails(store.operator()) if each.name in wanted]
     if as_json:
         output.as_json(
             [

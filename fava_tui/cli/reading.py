@@ -10,7 +10,7 @@ from fava_tui.cli.graphs import AsGraph, GraphFormat
 from fava_tui.cli.help_pages import PlainCommand
 from fava_tui.cli.json_forms import case_json
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import AsOf, Json, RecordId, Repo, ThisMachine
+from fava_tui.cli.options import AsOf, Json, RecordId, Repo, ThisMachine, Trails
 from store.api import record_json
 from store.base.text import counted
 
@@ -31,7 +31,7 @@ class _WithFilter(PlainCommand):
 @commands.command(cls=_WithFilter)
 def pending(
     terms: Annotated[list[str] | None, typer.Argument(metavar="[FILTER]", help=_FILTER_HELP)] = None,
-    trail: Annotated[str | None, typer.Option(help="Only this trail and those below it.")] = None,
+    trail: Trails = None,
     as_json: Json = False,
     as_of: AsOf = None,
     this_machine: ThisMachine = False,
@@ -67,7 +67,7 @@ def show(
 @commands.command(cls=_WithFilter)
 def search(
     terms: Annotated[list[str], typer.Argument(metavar="QUERY", help=_FILTER_HELP)],
-    trail: Annotated[str | None, typer.Option(help="Only this trail and those below it.")] = None,
+    trail: Trails = None,
     every_state: Annotated[
         bool, typer.Option("--all", help="Drafts, rejected and retired records too.")
     ] = False,

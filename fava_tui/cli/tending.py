@@ -66,7 +66,7 @@ def add(
     )
     with opened(repo) as store:
         trail = store.memory.trail(trail, None)
-        known = {each.name for each in store.trails(store.operator(operator))}
+        known = store.review.trail_names()
         details = Details(tags=tags or (), evidence=evidence or (), binding=binding)
         record, is_new, _ = store.tending.add(store.operator(operator), trail, _text(content, file), details)
         tally = store.team.tallies([record]).get(record.id)

@@ -6,7 +6,7 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import Operator, Repo
+from fava_tui.cli.options import TRAILS_HELP, Operator, Repo
 from store import NotFoundError
 from store.base.text import counted, quoted, shortened, visible
 
@@ -14,9 +14,7 @@ commands = typer.Typer()
 
 Scopes = Annotated[
     list[str] | None,
-    typer.Option(
-        "--trail", "--scope", metavar="TRAIL", help="Only this trail and those below it. Repeatable."
-    ),
+    typer.Option("--trail", "--scope", metavar="TRAIL", help=f"{TRAILS_HELP} Repeatable."),
 ]
 Apply = Annotated[
     bool, typer.Option("--apply", help="Make the change, in one commit. Otherwise it is only listed.")
@@ -25,7 +23,9 @@ Apply = Annotated[
 
 @commands.command()
 def get(
-    scope: Annotated[str, typer.Argument(metavar="TRAIL", help="A trail, without those below it.")],
+    scope: Annotated[
+        str, typer.Argument(metavar="TRAIL", help="A trail, without those below it, or a glob.")
+    ],
     as_list: Annotated[
         bool, typer.Option("--list", help="Print the ids of all its approved records, newest first.")
     ] = False,

@@ -17,6 +17,7 @@ from fava_tui.cli.tending import Expires, Files, Forbid, Tags, field_changes
 from fava_tui.editor import edit_text
 from store import Grounds, Record, State, Store
 from store.api import FieldChanges
+from store.base import trails
 from store.base.text import shortened
 
 commands = typer.Typer()
@@ -120,6 +121,8 @@ def supersede(
     of those, and without --content or --file, the text is read from a pipe or written in $EDITOR.
     """
     fields = field_changes(files, forbid, tags, expires)
+    # Before the editor opens, so that no text is written in vain.
+    trails.refuse_glob(trail or "")
     with opened(repo) as store:
         actor = store.operator(operator)
         target = store.get(actor, record_id)

@@ -8,6 +8,7 @@ from store.attribution import forbidden
 from store.attribution.decisions import at_or_above, binding_on
 from store.attribution.forbidden import Bound
 from store.attribution.spans import Span, Uncommitted, span_of
+from store.base import trails
 from store.base.actors import Project
 from store.base.text import quoted
 from store.errors import NotFoundError
@@ -59,6 +60,7 @@ def check_change(
 
     `trail` stands in for the current project's own. Projects in one repository may use different stores.
     """
+    trails.refuse_glob(trail or "")
     own = find_project()
     top = repository_top(own.root)
     if top is None or (code := code_at(top)) is None:

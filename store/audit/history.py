@@ -97,7 +97,7 @@ class History:
             if record:
                 criteria = replace(criteria, record_ids=[_record_id(timeline, record)])
             if trail:
-                criteria = replace(criteria, trails=_trails(trail, known))
+                criteria = replace(criteria, trails=trails_under(trail, known))
             criteria = replace(
                 criteria,
                 since=start or criteria.since,
@@ -252,10 +252,6 @@ def _last_standing(timeline: Timeline, criteria: Criteria, nothing: NotFoundErro
         if operation.commit not in undone and operation.action is not Action.UNDO:
             return operation
     raise nothing
-
-
-def _trails(name: str, known: Collection[str]) -> list[str]:
-    return trails.under(name, known) or trails.matching(name, known) or trails_under(name, known)
 
 
 def _newest_first(

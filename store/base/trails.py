@@ -31,6 +31,7 @@ def checked(name: str) -> str:
     """Return the name without outer slashes, or raise if a new trail may not have it."""
     name = tidy(name)
     refuse_secrets(name)
+    refuse_glob(name)
     segments = name.split("/")
     if ".." in name or not all(_SEGMENT.fullmatch(segment) for segment in segments):
         cause = "each part starts with a letter or digit and holds only those, '.', '_' and '-'"
@@ -43,6 +44,19 @@ def checked(name: str) -> str:
         "Use a name such as 'acme/payments'.",
         code="invalid_trail",
     )
+
+
+def is_glob(name: str) -> bool:
+    return not set(name).isdisjoint("*?[")
+
+
+def refuse_glob(name: str) -> None:
+    if is_glob(name):
+        raise InvalidInputError(
+            f"{quoted(name)} is not a valid trail name: it is a glob, and one trail is needed here.",
+            "Name that trail in full, as in 'acme/payments'.",
+            code="invalid_trail",
+        )
 
 
 def named(name: str, known: Iterable[str]) -> list[str]:
@@ -83,7 +97,7 @@ def ancestors(trail: str) -> list[str]:
 
 def matching(pattern: str, known: Collection[str]) -> list[str]:
     """Return the trails that match. `*` stays within a segment, and `**` spans zero or more of them."""
-    if not set(pattern) & set("*?["):
+    if not is_glob(pattern):
         return named(pattern, known)
     if (wanted := tidy(pattern).lower()) == "**":
         return list(known)
@@ -96,6 +110,11 @@ def matching(pattern: str, known: Collection[str]) -> list[str]:
     forms |= set(map(now, forms))
     found = {now(trail) for trail in known if any(wildcards.matches(form, trail.lower()) for form in forms)}
     return [trail for trail in known if now(trail) in found]
+
+
+def selected(name: str, known: Collection[str]) -> list[str]:
+    """Return what a person who reads means by a name: that trail and those below it, or a glob's matches."""
+    return under(name, known) or matching(name, known)
 
 
 def near_misses(name: str, known: Iterable[str]) -> list[str]:

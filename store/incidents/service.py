@@ -15,6 +15,7 @@ from store.incidents.identities import Identity, identities
 from store.incidents.readers import with_readers
 from store.incidents.spread import Spread, Trace
 from store.incidents.tracing import Origin, spread_of
+from store.index.filters import trails_under
 from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records import holds
@@ -103,7 +104,7 @@ class Incidents:
             lambda work: holding.put_back(work, verdicts.under_review(work, [record_id], seen)[0], reason),
         )
 
-    def unsettled(self) -> list[Unsettled]:
+    def unsettled(self, trail: str | None = None) -> list[Unsettled]:
         """List the held records, and then the flagged ones."""
 
         def ask(snapshot: Snapshot) -> list[Unsettled]:
@@ -111,11 +112,13 @@ class Incidents:
             for each in snapshot.oldest_first(Selection(EVERYTHING, states=[State.HELD])):
                 review = holds.hold_of(snapshot.load(each))
                 found.append(Unsettled(each, str(review.details[HELD_FOR]) if review else each.id))
-            return found + [
+            found += [
                 Unsettled(each, exposed[each.id])
                 for each in snapshot.with_ids(exposed)
                 if each.state.undecided or each.state in (State.APPROVED, State.NOTE)
             ]
+            among = set(trails_under(trail, snapshot.trails())) if trail else None
+            return [each for each in found if among is None or each.record.trail in among]
 
         return self._engine.read(ask)
 

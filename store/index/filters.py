@@ -80,8 +80,7 @@ class Filter:
         return {
             trail
             for value in self.values("trail")
-            for trail in trails.under(value, known)
-            or trails.matching(value, known)
+            for trail in trails.selected(value, known)
             or [name for name in known if value.lower() in name.lower()]
             or trails_under(value, known)
         }
@@ -119,12 +118,14 @@ class Filter:
 
 
 def trails_under(name: str, known: Collection[str]) -> list[str]:
-    """Return a trail that a person named, with those below it. Raise if there is none."""
-    if (found := trails.under(name, known)) or not trails.tidy(name):
+    """Return a trail that a person named with those below it, or a glob's trails. Raise if there is none."""
+    if (found := trails.selected(name, known)) or not trails.tidy(name):
         return found
     similar = trails.near_misses(name, known)
     raise NotFoundError(
-        f"{quoted(name)} is an unknown trail.",
+        f"No trail matches {quoted(name)}."
+        if trails.is_glob(name)
+        else f"{quoted(name)} is an unknown trail.",
         f"Did you mean {' or '.join(map(quoted, similar))}?" if similar else "See `fava-tui scope list`.",
         code="unknown_trail",
         candidates=similar,

@@ -143,7 +143,7 @@ class ReviewQueue:
             selection = Filter.parse(filter_text).selection(snapshot, states)
             if trail:
                 below = trails_under(trail, snapshot.trails())
-                among = below if selection.trails is None else trails.under(trail, selection.trails)
+                among = below if selection.trails is None else set(below).intersection(selection.trails)
                 selection = replace(selection, trails=among)
             if selection.substrings:
                 words, labels_only = " ".join(selection.substrings), replace(selection, substrings=())
@@ -153,14 +153,19 @@ class ReviewQueue:
         return self._engine.read(ask)
 
     def current_in(self, trail: str) -> list[Excerpt]:
-        """Return what agents are served from one trail, newest first."""
+        """Return what agents are served from one trail, or from those of a glob, newest first."""
         return self._engine.read(
-            lambda snapshot: snapshot.newest_first(Selection(CURRENT, trails.named(trail, snapshot.trails())))
+            lambda snapshot: snapshot.newest_first(
+                Selection(CURRENT, trails.matching(trail, snapshot.trails()))
+            )
         )
 
+    def trail_names(self, name: str = "") -> list[str]:
+        """Return a trail with those below it, or a glob's trails, and raise if there is none."""
+        return self._engine.read(lambda snapshot: trails_under(name, snapshot.trails()))
+
     def require_trail(self, name: str) -> None:
-        """Raises unless the store has this trail, or one below it."""
-        self._engine.read(lambda snapshot: trails_under(name, snapshot.trails()))
+        self.trail_names(name)
 
     def short_ids(self, start: str, most: int) -> list[str]:
         """Return the short ids that start so, those of the newest records first."""

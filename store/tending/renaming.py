@@ -55,6 +55,8 @@ def plan(work: Transaction, old: str, new: str) -> RenamePlan:
     if not old:
         raise InvalidInputError("No trail was named.", "Give the trail to rename.")
     known = snapshot.trails()
+    if not trails.under(old, known):
+        trails.refuse_glob(old)
     trails_under(old, known)
     # The name is free again if the trail that was given it is now taking it back.
     takes_back = renames.is_old(new) and renames.current(new).lower() == old.lower()

@@ -21,7 +21,7 @@ from store.writing.transaction import Transaction
 
 
 class Tidy:
-    """`scopes` are trails, each with those below it; none means all."""
+    """`scopes` are trails, each with those below it, or globs; none means all."""
 
     def __init__(self, records: RecordIndex, writes: WritePipeline) -> None:
         self._records = records
@@ -63,7 +63,7 @@ class Tidy:
 
 def _within(snapshot: Snapshot, scopes: Sequence[str]) -> list[str]:
     known = snapshot.trails()
-    return sorted({trail for scope in scopes or [""] for trail in trails.under(scope, known)})
+    return sorted({trail for scope in scopes or [""] for trail in trails.selected(scope, known)})
 
 
 def _duplicates(snapshot: Snapshot, scopes: Sequence[str], canonical: Sequence[str]) -> list[list[Record]]:
