@@ -15,6 +15,32 @@ from fava_tui.ui.keymap import Keymap
 
 MADE = "<!-- Made from the code by `make docs`. -->"
 SHARED_OPTIONS = ("--repo", "--as", "--json", "--as-of", "--person-asked")
+SHARED_FLAGS = """
+## Shared flags
+
+| Flag | Meaning |
+|---|---|
+| `--trail` | In a command that lists or searches: that trail and those below it, or those that a glob \
+matches. `*` stays within one part of a name, and `**` spans any number. A command that works on one \
+trail, such as `add`, `move`, `pack` or `check`, refuses a glob |
+| `-m`, `--reason` | Why you did it. `log` shows it |
+| `--json` | Standard output holds one JSON value. Previews, questions, remarks and errors go to \
+standard error |
+
+| With `--json` | Prints |
+|---|---|
+| `search`, `get`, and `add`, `approve`, `reject`, `review`, `supersede`, `repeal`, `move`, `merge`, \
+`promote`, `release`, `put-back`, `dismiss` | An array of the records as they now are, each with \
+`thought_id`, `trail`, `state` and its other fields. Check `state` after an approval, since a team may \
+need more votes |
+| `undo` | The action that was taken back, as `log --json` has it |
+| `sync`, `push` | The numbers of commits `received`, `sent` and `unsent`, the number of open \
+`conflicts`, and `notices` |
+| `resolve` | The `merged` record or null, and the number of `conflicts` left |
+| `scan` | The numbers of `commits` and of those that `matched` a decision, and what was `violated`, \
+`resolved` and `waived` |
+| `quarantine` | The records that it `held`, `flagged` and `marked` |
+| `import` | The `batch`, its `records`, what was `skipped`, `notes`, and what approval `retires` |"""
 
 
 def row(*cells: str) -> str:
@@ -47,6 +73,7 @@ def commands() -> Iterator[str]:
         "line on standard error; the exit status is then 1, or 2 for a mistake in the command line."
     )
     yield "\n`fava-tui --install-completion` has your shell complete commands, flags, ids and trails."
+    yield SHARED_FLAGS
     root: Any = typer.main.get_command(app)
     yield from command("fava-tui", root, "##")
     for job, names in by_job(root.list_commands(None)).items():

@@ -10,6 +10,7 @@ from .attribution.figures import (
     Episode as Episode,
     Rate as Rate,
 )
+from .attribution.scan import Scanned as Scanned
 from .attribution.service import Attribution as Attribution, SetUp as SetUp
 from .attribution.spans import Uncommitted as Uncommitted
 from .audit.differences import stretches as stretches

@@ -7,7 +7,7 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import Json, Operator, Repo, remark_if_unpushed
+from fava_tui.cli.options import Json, Operator, OptionalReason, Repo, remark_if_unpushed
 from store import Actor, State
 from store.api import Identity
 from store.base.text import counted, one_line
@@ -17,8 +17,6 @@ agents = typer.Typer(help="List and block agents, and give out tokens for the HT
 commands.add_typer(agents, name="agents")
 
 Name = Annotated[str, typer.Argument(help="The identity that the agent's drafts will carry.")]
-
-Why = Annotated[str | None, typer.Option("--reason", "-m", help="Why. It is kept in the log.")]
 
 
 @agents.command()
@@ -84,15 +82,15 @@ def list_agents(
 
 
 @agents.command()
-def revoke(name: Name, operator: Operator = None, repo: Repo = None) -> None:
+def revoke(name: Name, reason: OptionalReason = None, operator: Operator = None, repo: Repo = None) -> None:
     """Revoke an identity's token, with effect from its next request."""
     with opened(repo) as store:
-        store.logged_tokens.revoke(store.operator(operator), name)
+        store.logged_tokens.revoke(store.operator(operator), name, reason)
     output.say(f"Revoked {name}'s token.")
 
 
 @agents.command()
-def block(name: Name, reason: Why = None, operator: Operator = None, repo: Repo = None) -> None:
+def block(name: Name, reason: OptionalReason = None, operator: Operator = None, repo: Repo = None) -> None:
     """Refuse an identity every read and write, over stdio and HTTP, on each machine that has synced."""
     with opened(repo) as store:
         store.incidents.block(store.operator(operator), name, reason)
@@ -110,7 +108,7 @@ def block(name: Name, reason: Why = None, operator: Operator = None, repo: Repo 
 
 
 @agents.command()
-def unblock(name: Name, reason: Why = None, operator: Operator = None, repo: Repo = None) -> None:
+def unblock(name: Name, reason: OptionalReason = None, operator: Operator = None, repo: Repo = None) -> None:
     """Let a blocked identity read and write again. What is held stays held."""
     with opened(repo) as store:
         store.incidents.unblock(store.operator(operator), name, reason)

@@ -9,8 +9,9 @@ from typing import Annotated
 import typer
 
 from fava_tui.cli import output
+from fava_tui.cli.json_forms import records_json
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import AsOf, Operator, Repo, ThisMachine, Trails, Yes, confirm
+from fava_tui.cli.options import AsOf, Json, Operator, Repo, ThisMachine, Trails, Yes, confirm
 from store import Store, api
 from store.api import IMPORTED_BEFORE, LAST, Format, ImportPlan, ImportReport, Remark, SourceKind, short_id
 from store.base.text import counted, one_line, shortened
@@ -41,6 +42,7 @@ def import_(
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="List what would be done, and stop.")] = False,
     yes: Yes = False,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
@@ -49,18 +51,27 @@ def import_(
     With no SOURCE, list those that are found here. `import undo [BATCH]` takes back a batch's untouched
     records; by default, the last batch's.
     """
-    if source is None:
-        _list_sources()
-    elif source.lower() == _UNDO:
-        with opened(repo) as store:
-            _undo(store, operator, path or LAST, dry_run)
-    else:
-        kind = member("source", source, SourceKind)
-        plan = api.Exchange.read(
-            kind, Path(path) if path else None, trail=trail, project=project, progress=output.ProgressBars()
-        )
-        with opened(repo) as store:
-            _import(store, operator, plan, dry_run=dry_run, yes=yes)
+    result: object
+    with output.aside_if(as_json):
+        if source is None:
+            result = _list_sources()
+        elif source.lower() == _UNDO:
+            with opened(repo) as store:
+                result = _undo(store, operator, path or LAST, dry_run)
+        else:
+            kind = member("source", source, SourceKind)
+            plan = api.Exchange.read(
+                kind,
+                Path(path) if path else None,
+                trail=trail,
+                project=project,
+                progress=output.ProgressBars(),
+            )
+            with opened(repo) as store:
+                report = _import(store, operator, plan, dry_run=dry_run, yes=yes)
+            result = as_json and _report_json(report)
+    if as_json:
+        output.as_json(result)
 
 
 @commands.command()
@@ -75,18 +86,20 @@ def export(
     ] = None,
     as_of: AsOf = None,
     this_machine: ThisMachine = False,
+    as_json: Json = False,
     repo: Repo = None,
 ) -> None:
     """Write out every record, in every state, with its evidence, reviews and lineage."""
+    form = Format.JSON if as_json else form or _SUFFIXES.get(file.suffix.lower() if file else "", Format.JSON)
     with opened(repo, as_of, this_machine) as store:
-        form = form or _SUFFIXES.get(file.suffix.lower() if file else "", Format.JSON)
         text, count = store.exchange.export(form, trail)
         if damaged := store.review.damaged():
             output.remark(f"Left out {counted(len(damaged), 'damaged file')}; `fava-tui verify` lists them.")
-    output.document(text, file, f"Exported {counted(count, 'record')} to {file}.")
+    with output.aside_if(as_json and file not in (None, Path("-"))):
+        output.document(text, file, f"Exported {counted(count, 'record')} to {file}.")
 
 
-def _list_sources() -> None:
+def _list_sources() -> list[dict[str, object]]:
     found = api.Exchange.survey()
     for source, path, items, fault in found:
         print(f"{source:<11} {one_line(str(path))}: {fault or counted(items, 'item')}")
@@ -94,16 +107,19 @@ def _list_sources() -> None:
         output.say(f"Nothing was imported. Next: fava-tui import {found[0].source} --dry-run")
     else:
         output.say(f"Found no source here. Name one: fava-tui import {'|'.join(SourceKind)} PATH")
+    return [each._asdict() | {"path": str(each.path)} for each in found]
 
 
-def _import(store: Store, operator: str | None, plan: ImportPlan, *, dry_run: bool, yes: bool) -> None:
+def _import(
+    store: Store, operator: str | None, plan: ImportPlan, *, dry_run: bool, yes: bool
+) -> ImportReport:
     actor = store.operator(operator)
     if dry_run:
         report = store.exchange.rehearse(actor, plan)
         _preview(plan, report, None)
         _mention_dangers(store, report)
         output.say("Nothing was written." + " Next: the same, without --dry-run." * bool(report.records))
-        return
+        return report
     if not yes and (report := store.exchange.rehearse(actor, plan)).records:
         _preview(plan, report, _MOST_LISTED)
         confirm("Import them?", yes)
@@ -117,9 +133,18 @@ def _import(store: Store, operator: str | None, plan: ImportPlan, *, dry_run: bo
             f"Next: read them with `fava-tui pending batch:{batch}`, then `fava-tui approve --batch {batch}`."
         )
         output.say(f"To take them back: `fava-tui import undo {batch}`.")
+    return report
 
 
-def _undo(store: Store, operator: str | None, batch: str, dry_run: bool) -> None:
+def _report_json(report: ImportReport) -> dict[str, object]:
+    remarks = {"skipped": report.skipped, "notes": report.notes, "retires": report.retires}
+    return {"batch": report.batch, "records": records_json(report.records)} | {
+        name: [{"where": where, "cause": cause} for where, cause in listed]
+        for name, listed in remarks.items()
+    }
+
+
+def _undo(store: Store, operator: str | None, batch: str, dry_run: bool) -> dict[str, object]:
     batch, removed, left = store.exchange.undo(store.operator(operator), batch, dry_run=dry_run)
     output.say(
         f"{'Would take' if dry_run else 'Took'} back {counted(len(removed), 'record')} of batch {batch}."
@@ -129,6 +154,7 @@ def _undo(store: Store, operator: str | None, batch: str, dry_run: bool) -> None
     for record in left[:_MOST_LISTED]:
         print(f"  {record.short_id} {record.state:<10} {shortened(record.title, 80)}")
     _say_more(len(left), _MOST_LISTED)
+    return {"batch": batch, "removed": [each.id for each in removed], "left": [each.id for each in left]}
 
 
 def _preview(plan: ImportPlan, report: ImportReport, most: int | None) -> None:

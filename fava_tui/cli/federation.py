@@ -10,26 +10,26 @@ from fava_tui.cli import output
 from fava_tui.cli.json_forms import conflict_json
 from fava_tui.cli.mentions import mention_untrusted
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import Json, Operator, Reason, RecordId, Repo, Yes, read_text
+from fava_tui.cli.options import Json, Operator, OptionalReason, RecordId, Repo, Yes, read_text
 from store import InvalidInputError, Store
-from store.api import Synced
+from store.api import Synced, record_json
 from store.base.text import counted, one_line
 
 commands = typer.Typer()
 
 
 @commands.command()
-def sync(operator: Operator = None, repo: Repo = None) -> None:
+def sync(as_json: Json = False, operator: Operator = None, repo: Repo = None) -> None:
     """Fetch from the remote and merge. It also pushes only if push_strategy is immediate."""
     with opened(repo) as store:
-        _report(store, store.sync.sync(store.operator(operator)))
+        _report(store, store.sync.sync(store.operator(operator)), as_json)
 
 
 @commands.command()
-def push(operator: Operator = None, repo: Repo = None) -> None:
+def push(as_json: Json = False, operator: Operator = None, repo: Repo = None) -> None:
     """Merge what the remote has, then publish this machine's commits."""
     with opened(repo) as store:
-        _report(store, store.sync.push(store.operator(operator)))
+        _report(store, store.sync.push(store.operator(operator)), as_json)
 
 
 @commands.command()
@@ -54,26 +54,35 @@ def resolve(
         str | None, typer.Option(help="Write this merged text as the successor of all sides.")
     ] = None,
     file: Annotated[Path | None, typer.Option(help="Read the merged text from this file.")] = None,
-    reason: Reason = "Merged after a conflict.",
+    reason: OptionalReason = None,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
     """End a conflict by keeping one side, or by merging them."""
     with opened(repo) as store:
-        if (merged := read_text(file) if file else content) is not None:
-            output.say(
-                f"Approved {store.conflicts.merge(store.operator(operator), keep, merged, reason).id}."
+        actor, merged = store.operator(operator), None
+        if (text := read_text(file) if file else content) is not None:
+            merged = store.conflicts.merge(
+                actor, keep, text, "Merged after a conflict." if reason is None else reason
+            )
+            said = f"Approved {merged.id}."
+        else:
+            said = f"Resolved the conflict over {store.conflicts.keep(actor, keep, reason).subject}."
+        if as_json:
+            output.as_json(
+                {"merged": merged and record_json(merged), "conflicts": len(store.conflicts.open())}
             )
         else:
-            output.say(
-                f"Resolved the conflict over {store.conflicts.keep(store.operator(operator), keep).subject}."
-            )
+            output.say(said)
 
 
 @commands.command()
-def purge(record_id: RecordId, yes: Yes = False, operator: Operator = None, repo: Repo = None) -> None:
+def purge(
+    record_id: RecordId, yes: Yes = False, as_json: Json = False, operator: Operator = None, repo: Repo = None
+) -> None:
     """Erase a record's text from the store and its whole history, after a leak. This cannot be undone."""
-    with opened(repo) as store:
+    with opened(repo) as store, output.aside_if(as_json):
         plan = store.plan_purge(record_id)
         full_id = plan.records[0].id
         output.say(f"This rewrites {counted(plan.commits_rewritten, 'commit')}, and erases:")
@@ -99,10 +108,22 @@ def purge(record_id: RecordId, yes: Yes = False, operator: Operator = None, repo
             )
             print(f"  {plan.force_push}")
             output.say("Then every other clone must be deleted and cloned again.")
+    if as_json:
+        output.as_json(
+            {
+                "erased": [each.id for each in plan.records],
+                "commits_rewritten": plan.commits_rewritten,
+                "force_push": plan.force_push,
+            }
+        )
 
 
-def _report(store: Store, synced: Synced) -> None:
-    output.say(f"{synced} Publish them with `fava-tui push`." if synced.unsent else str(synced))
-    if count := len(store.conflicts.open()):
-        output.say(f"{counted(count, 'conflict')} to resolve. See `fava-tui conflicts`.")
+def _report(store: Store, synced: Synced, as_json: bool) -> None:
+    count = len(store.conflicts.open())
+    if as_json:
+        output.as_json(synced._asdict() | {"conflicts": count, "notices": synced.notices})
+    else:
+        output.say(f"{synced} Publish with `fava-tui push`." if synced.unsent else str(synced))
+        if count:
+            output.say(f"{counted(count, 'conflict')} to resolve. See `fava-tui conflicts`.")
     mention_untrusted(store, synced.notices)

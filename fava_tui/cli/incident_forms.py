@@ -64,6 +64,14 @@ def trace_json(trace: Trace) -> dict[str, Any]:
     }
 
 
+def quarantine_json(done: Quarantine) -> dict[str, Any]:
+    return {
+        "held": [record_json(each._replace(state=State.HELD)) for each in done.held],
+        "flagged": list(map(record_json, done.flagged)),
+        "marked": list(map(record_json, done.marked)),
+    }
+
+
 def trace_lines(trace: Trace) -> Iterator[str]:
     spread = trace.spread
     yield f"{counted(len(spread.descendants), 'descendant')} of {counted(len(spread.roots), 'record')}"

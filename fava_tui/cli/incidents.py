@@ -7,6 +7,7 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.graphs import AsGraph, GraphFormat
+from fava_tui.cli.json_forms import records_json
 from fava_tui.cli.opening import opened
 from fava_tui.cli.options import (
     Json,
@@ -65,20 +66,21 @@ def quarantine(
     agent: Agent = None,
     since: Since = None,
     yes: Yes = False,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
     """Hold records and their declared and echoed descendants in one commit, after a preview."""
     from fava_tui.cli import incident_forms
 
-    with opened(repo) as store:
+    with opened(repo) as store, output.aside_if(as_json):
         actor, ids, shown = store.operator(operator), record_ids or (), None
         if not yes:
             shown = store.incidents.preview(actor, *ids, agent=agent, since=since)
             print("\n".join(incident_forms.quarantine_lines(shown)), flush=True)
             confirm(f"Hold {counted(len(shown.held), 'record')}?", yes)
         done = store.incidents.quarantine(actor, *ids, reason=reason, agent=agent, since=since, shown=shown)
-        if yes:
+        if yes and not as_json:
             print("\n".join(incident_forms.quarantine_lines(done)))
         output.say(
             f"Held {counted(len(done.held), 'record')}. See `fava-tui held`; `fava-tui undo` takes it back."
@@ -86,6 +88,8 @@ def quarantine(
         for root in store.incidents.projects_with_copies(done.held):
             output.say(f"The rule files in {root} still have a copy. Run `fava-tui rules --write` there.")
         remark_if_unpushed(store)
+    if as_json:
+        output.as_json(incident_forms.quarantine_json(done))
 
 
 @commands.command()
@@ -104,22 +108,32 @@ def held(trail: Trails = None, as_json: Json = False, repo: Repo = None) -> None
 @commands.command()
 def release(
     record_ids: RecordIds,
-    note: Annotated[str | None, typer.Option(help="A remark to keep with the release.")] = None,
+    note: Annotated[
+        str | None, typer.Option("--note", "--reason", "-m", help="A remark to keep with the release.")
+    ] = None,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
     """Give held records the state that they had, or clear descendants that arrived later."""
     with opened(repo) as store:
-        _report("Released", store.incidents.release(store.operator(operator), *record_ids, note=note))
+        _report(
+            "Released", store.incidents.release(store.operator(operator), *record_ids, note=note), as_json
+        )
 
 
 @commands.command()
-def put_back(record_id: RecordId, reason: Reason, operator: Operator = None, repo: Repo = None) -> None:
+def put_back(
+    record_id: RecordId, reason: Reason, as_json: Json = False, operator: Operator = None, repo: Repo = None
+) -> None:
     """Supersede a held record with the text that it replaced."""
     with opened(repo) as store:
-        _report("Put back as", store.incidents.put_back(store.operator(operator), record_id, reason))
+        _report("Put back as", store.incidents.put_back(store.operator(operator), record_id, reason), as_json)
 
 
-def _report(verb: str, records: Iterable[Record]) -> None:
+def _report(verb: str, records: Iterable[Record], as_json: bool) -> None:
+    if as_json:
+        output.as_json(records_json(records))
+        return
     for each in records:
         output.say(f"{verb} {each.id} in {each.trail}, now {each.state}: {shortened(each.title, 60)}")

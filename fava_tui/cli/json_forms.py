@@ -1,14 +1,18 @@
 """Records and operations as `--json` prints them. Scripts depend on these keys."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from store import api
+from store import Record, api
 from store.api import Case, Signal, Signature
 
 if TYPE_CHECKING:
-    from store.api import Conflict, Difference, Operation
+    from store.api import Conflict, Difference, Operation, Scanned
+
+
+def records_json(records: Iterable[Record]) -> list[dict[str, Any]]:
+    return [api.record_json(each) for each in records]
 
 
 def signals_json(signals: Sequence[Signal]) -> list[dict[str, Any]]:
@@ -79,6 +83,31 @@ def operation_json(
                 **diff,
             }
             for change, diff in zip(operation.changes, diffs, strict=True)
+        ],
+    }
+
+
+def scan_json(found: "Scanned") -> dict[str, Any]:
+    return {
+        "commits": found.commits,
+        "matched": found.matched,
+        "violated": [
+            {"thought_id": record.id, "commit": each.commit, "cause": each.cause}
+            for record, each in found.opened
+        ],
+        "resolved": [
+            {"thought_id": record.id, "commit": each.commit, "reason": each.closing_reason}
+            for record, each in found.closed
+        ],
+        "waived": [
+            {
+                "thought_id": record.id,
+                "commit": commit,
+                "path": hit.path,
+                "line": hit.line,
+                "reason": hit.waiver,
+            }
+            for record, commit, hit in found.waived
         ],
     }
 

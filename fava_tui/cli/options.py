@@ -31,11 +31,14 @@ AsOf = Annotated[
 ThisMachine = Annotated[
     bool, typer.Option("--this-machine", help="With --as-of: what this clone had then, published or not.")
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Json = Annotated[
+    bool, typer.Option("--json", help="Print the result as JSON, and all else to standard error.")
+]
 TRAILS_HELP = "Only this trail and those below it, or those that a glob such as 'shop/*' matches."
 Trails = Annotated[str | None, typer.Option("--trail", help=TRAILS_HELP)]
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Do not ask for confirmation.")]
 Reason = Annotated[str, typer.Option("--reason", "-m", help="Why. It is kept with the record.")]
+OptionalReason = Annotated[str | None, typer.Option("--reason", "-m", help="Why. It is kept in the log.")]
 RecordId = Annotated[str, typer.Argument(metavar="ID", help="A record's id, or a unique start or end of it.")]
 RecordIds = Annotated[
     list[str], typer.Argument(metavar="ID...", help="Ids, or a unique start or end of each.")

@@ -6,6 +6,7 @@ Commands import Rich and `present` only to print with them, as that would add a 
 import json
 import sys
 from collections.abc import Iterable
+from contextlib import AbstractContextManager, nullcontext, redirect_stdout
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -46,6 +47,11 @@ def page(blocks: "Iterable[RenderableType]") -> None:
 def as_json(value: object) -> None:
     # The output is ASCII, so that no control or bidi character in a record reaches the terminal.
     print(json.dumps(value, indent=2))
+
+
+def aside_if(as_json: bool) -> AbstractContextManager[object]:
+    """With `--json`, send what is printed meanwhile to standard error."""
+    return redirect_stdout(sys.stderr) if as_json else nullcontext()
 
 
 def document(text: str, file: Path | None, when_written: str) -> None:

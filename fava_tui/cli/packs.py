@@ -88,6 +88,7 @@ def promote(
             "--files", "--scope", metavar="GLOB", help="In place of the note's paths. Can be repeated."
         ),
     ] = None,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
@@ -95,5 +96,8 @@ def promote(
     with opened(repo) as store:
         promotion = Promotion(title=title, kind=kind, files=scope or None)
         proposal = store.memory.promote(store.operator(operator), note_id, promotion)
-    output.say(f"Proposed {proposal.short_id} in {proposal.trail}: {proposal.title}")
+    if as_json:
+        output.as_json([record_json(proposal)])
+    else:
+        output.say(f"Proposed {proposal.short_id} in {proposal.trail}: {proposal.title}")
     output.remark(f"It binds once approved: fava-tui approve {proposal.short_id}")

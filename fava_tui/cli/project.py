@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from fava_tui.cli import output
+from fava_tui.cli.json_forms import records_json, scan_json
 from fava_tui.cli.opening import opened
 from fava_tui.cli.options import Json, Operator, RecordId, Repo, Trails
 from store import InvalidInputError, State, Store, api
@@ -69,11 +70,14 @@ def follow_project(
 
 
 @scope_commands.callback(invoke_without_command=True)
-def scope(context: typer.Context) -> None:
+def scope(context: typer.Context, as_json: Json = False) -> None:
     """Show this project's trail, and where it is set."""
     if context.invoked_subcommand:
         return
     found = find_scope()
+    if as_json:
+        output.as_json({"trail": found and found.trail, "source": found and _source(found)})
+        return
     output.say(f"Scope: {found.trail if found else '(not configured)'}")
     output.say(f"Source: {_source(found)}" if found else "Set one with: fava-tui init --trail TRAIL")
 
@@ -112,6 +116,7 @@ def list_scopes(trail: Trails = None, as_json: Json = False, repo: Repo = None) 
 def scan(
     backfill: Annotated[bool, typer.Option("--backfill", help="Commits from before `init` too.")] = False,
     quiet: Annotated[bool, typer.Option("--quiet", help="Print only errors.")] = False,
+    as_json: Json = False,
     repo: Repo = None,
 ) -> None:
     """Check this project's new commits against its decisions, and record violations."""
@@ -119,7 +124,9 @@ def scan(
         if quiet:
             store.report_progress_to(None)
         found = store.attribution.scan(backfill=backfill)
-    if quiet:
+    if as_json:
+        output.as_json(scan_json(found))
+    if as_json or quiet:
         return
     output.say(f"Observed {counted(found.commits, 'new commit')}; {found.matched:,} touched a decision.")
     for record, violation in found.opened:
@@ -138,12 +145,16 @@ def dismiss(
         str, typer.Option("--reason", "-m", help="Why the commit does not go against the decision.")
     ],
     commit: Annotated[str | None, typer.Option(metavar="SHA", help="Only this commit's violation.")] = None,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
     """Dismiss a decision's open violations."""
     with opened(repo) as store:
         record = store.attribution.dismiss(store.operator(operator), record_id, reason, commit=commit)
+    if as_json:
+        output.as_json(records_json([record]))
+        return
     output.say(f"Dismissed. {record.short_id} has {counted(len(record.open_violations), 'open violation')}.")
 
 

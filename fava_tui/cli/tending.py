@@ -8,8 +8,19 @@ from typing import Annotated, Any
 import typer
 
 from fava_tui.cli import output
+from fava_tui.cli.json_forms import records_json
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import Operator, Reason, RecordIds, Repo, Yes, confirm, read_text
+from fava_tui.cli.options import (
+    Json,
+    Operator,
+    OptionalReason,
+    Reason,
+    RecordIds,
+    Repo,
+    Yes,
+    confirm,
+    read_text,
+)
 from fava_tui.editor import edit_text
 from store import Binding, Details, InvalidInputError, Record, State
 from store.api import KEEP, FieldChanges, Kind
@@ -28,7 +39,6 @@ Forbid = Annotated[
 ]
 Tags = Annotated[list[str] | None, typer.Option("--tag", metavar="TAG", help="Repeatable.")]
 Expires = Annotated[str | None, typer.Option(metavar="DATE", help="When it stops binding, as in 2027-03-01.")]
-OptionalReason = Annotated[str | None, typer.Option("--reason", "-m", help="Why. It is kept in the log.")]
 Evidence = Annotated[
     list[str] | None, typer.Option(metavar="KIND:REF", help="commit:, pr:, test:, file: or url:. Repeatable.")
 ]
@@ -50,6 +60,8 @@ def add(
     topic: Annotated[
         str | None, typer.Option(metavar="KEY", help="Replace the trail's record with this topic key.")
     ] = None,
+    reason: OptionalReason = None,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
@@ -68,9 +80,14 @@ def add(
         trail = store.memory.trail(trail, None)
         known = store.review.trail_names()
         details = Details(tags=tags or (), evidence=evidence or (), binding=binding)
-        record, is_new, _ = store.tending.add(store.operator(operator), trail, _text(content, file), details)
+        record, is_new, _ = store.tending.add(
+            store.operator(operator), trail, _text(content, file), details, reason
+        )
         tally = store.team.tallies([record]).get(record.id)
-    print(record.id)
+    if as_json:
+        output.as_json(records_json([record]))
+    else:
+        print(record.id)
     if known and record.trail not in known:
         output.remark(f"{record.trail} is a new trail. If you meant another, run `fava-tui undo`.")
     if not is_new:
@@ -93,13 +110,14 @@ def move(
     record_ids: RecordIds,
     trail: Annotated[str, typer.Option("--trail", "--to", help="The trail that they go to.")],
     reason: OptionalReason = None,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
     """Move records to another trail, in one commit. They keep their authors."""
     with opened(repo) as store:
         moved = store.tending.move(store.operator(operator), record_ids, trail, reason)
-    _report("Moved", moved)
+    _report("Moved to", moved, as_json)
 
 
 @commands.command()
@@ -113,6 +131,7 @@ def merge(
     forbid: Forbid = None,
     tags: Tags = None,
     expires: Expires = None,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
@@ -122,7 +141,7 @@ def merge(
     with opened(repo) as store:
         actor = store.operator(operator)
         merged = store.tending.merge(actor, record_ids, text, reason, changes=changes, trail=trail)
-    _report("Merged as", [merged])
+    _report("Merged in", [merged], as_json)
 
 
 @commands.command()
@@ -132,6 +151,7 @@ def rename(
     reason: OptionalReason = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what it would do.")] = False,
     yes: Yes = False,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
@@ -141,7 +161,7 @@ def rename(
     """
     from fava_tui.present.renames import consequences, outcome, question
 
-    with opened(repo) as store:
+    with opened(repo) as store, output.aside_if(as_json):
         actor = store.operator(operator)
         plan = store.tending.plan_rename(actor, old, new)
         for sentence in consequences(plan):
@@ -150,6 +170,9 @@ def rename(
             confirm(question(plan), yes or not plan.is_merge)
             store.tending.rename(actor, old, new, reason, seen=plan.seen)
             output.say(f"{outcome(plan)} `fava-tui undo` takes it back.")
+    if as_json:
+        moved = {"trails": plan.trails, "records": len(plan.records), "merge": plan.is_merge}
+        output.as_json({"old": plan.old, "new": plan.new, **moved, "applied": not dry_run})
 
 
 def field_changes(
@@ -169,7 +192,10 @@ def field_changes(
     )
 
 
-def _report(verb: str, records: Sequence[Record]) -> None:
+def _report(verb: str, records: Sequence[Record], as_json: bool) -> None:
+    if as_json:
+        output.as_json(records_json(records))
+        return
     for record in records:
         waits = f" (it is {record.state})" if record.state is not State.APPROVED else ""
-        output.say(f"{verb} {record.id} in {record.trail}{waits}: {shortened(record.title, 60)}")
+        output.say(f"{verb} {record.trail} as {record.id}{waits}: {shortened(record.title, 60)}")

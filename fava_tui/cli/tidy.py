@@ -5,8 +5,9 @@ from typing import Annotated
 import typer
 
 from fava_tui.cli import output
+from fava_tui.cli.json_forms import records_json
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import TRAILS_HELP, Operator, Repo
+from fava_tui.cli.options import TRAILS_HELP, Json, Operator, Repo
 from store import NotFoundError
 from store.base.text import counted, quoted, shortened, visible
 
@@ -35,6 +36,7 @@ def get(
     with_frontmatter: Annotated[
         bool, typer.Option("--with-frontmatter", help="Print the whole file.")
     ] = False,
+    as_json: Json = False,
     repo: Repo = None,
 ) -> None:
     """Print the text of a trail's newest approved record."""
@@ -44,7 +46,9 @@ def get(
             raise typer.Exit(0 if found else 1)
         if not found:
             raise NotFoundError(f"{quoted(scope)} has no approved record.", "Check the trail's name.")
-        if as_list:
+        if as_json:
+            output.as_json(records_json(map(store.review.load, found if as_list else found[:1])))
+        elif as_list:
             print(visible("\n".join(each.id for each in found)))
         else:
             print(
@@ -63,6 +67,7 @@ def duplicates(
         list[str] | None, typer.Option(metavar="ID", help="Keep this one, not the oldest. Repeatable.")
     ] = None,
     apply: Apply = False,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
@@ -76,6 +81,14 @@ def duplicates(
             if apply
             else store.tidy.duplicates(*chosen)
         )
+    if as_json:
+        output.as_json(
+            [
+                {"trail": kept.trail, "keep": kept.id, "retire": [each.id for each in copies]}
+                for kept, *copies in groups
+            ]
+        )
+        return
     for kept, *copies in groups:
         output.say(
             f"{kept.trail}: keep {kept.id}, retire {' '.join(each.id for each in copies)}: "
@@ -87,7 +100,11 @@ def duplicates(
 
 @commands.command("cleanup-empty-scopes")
 def cleanup_empty_scopes(
-    scopes: Scopes = None, apply: Apply = False, operator: Operator = None, repo: Repo = None
+    scopes: Scopes = None,
+    apply: Apply = False,
+    as_json: Json = False,
+    operator: Operator = None,
+    repo: Repo = None,
 ) -> None:
     """Find trails that hold nothing, and remove them."""
     with opened(repo) as store:
@@ -99,6 +116,9 @@ def cleanup_empty_scopes(
             if apply
             else tidy.empty_trails(scopes or ())
         )
+    if as_json:
+        output.as_json([{"trail": each} for each in empty])
+        return
     for trail in empty:
         output.say(f"{'Removed' if apply else 'Empty:'} {trail}")
     if not (empty and apply):

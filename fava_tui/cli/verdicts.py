@@ -9,8 +9,19 @@ from typing import Annotated
 import typer
 
 from fava_tui.cli import output
+from fava_tui.cli.json_forms import operation_json, records_json
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import Operator, Reason, RecordId, RecordIds, Repo, Yes, read_text
+from fava_tui.cli.options import (
+    Json,
+    Operator,
+    OptionalReason,
+    Reason,
+    RecordId,
+    RecordIds,
+    Repo,
+    Yes,
+    read_text,
+)
 from fava_tui.cli.second_look import ask_about_dangers
 from fava_tui.cli.team import say_votes
 from fava_tui.cli.tending import Expires, Files, Forbid, Tags, field_changes
@@ -56,6 +67,7 @@ def approve(
     ] = False,
     digest: Digest = None,
     yes: Yes = False,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
@@ -71,27 +83,26 @@ def approve(
             content, digest = edit_text(draft.content), digest or draft.digest
         checked = {} if yes else ask_about_dangers(store, record_ids, content)
         seen = checked | _seen(store, record_ids, digest)
-        _report(
-            store,
-            store.approve(
-                actor,
-                *record_ids,
-                grounds=Grounds(note=note, evidence=evidence or (), force=force, despite_hold=despite_hold),
-                change=content,
-                replacing=supersedes,
-                seen=seen,
-            ),
+        grounds = Grounds(note=note, evidence=evidence or (), force=force, despite_hold=despite_hold)
+        done = store.approve(
+            actor, *record_ids, grounds=grounds, change=content, replacing=supersedes, seen=seen
         )
+        _report(store, done, as_json)
 
 
 @commands.command()
 def reject(
-    record_ids: RecordIds, reason: Reason, digest: Digest = None, operator: Operator = None, repo: Repo = None
+    record_ids: RecordIds,
+    reason: Reason,
+    digest: Digest = None,
+    as_json: Json = False,
+    operator: Operator = None,
+    repo: Repo = None,
 ) -> None:
     """Reject drafts, or dismiss the flags on approved records. Authors can read the reason."""
     with opened(repo) as store:
         seen = _seen(store, record_ids, digest)
-        _report(store, store.reject(store.operator(operator), *record_ids, reason=reason, seen=seen))
+        _report(store, store.reject(store.operator(operator), *record_ids, reason=reason, seen=seen), as_json)
 
 
 @commands.command()
@@ -112,6 +123,7 @@ def supersede(
     ] = False,
     evidence: Evidence = None,
     force: Force = False,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
@@ -135,39 +147,43 @@ def supersede(
             evidence = [*target.evidence, *(evidence or ())]
         if draft:
             change = replace(change, evidence=evidence)
-            _report(
-                store, [store.proposals.propose_successor(actor, target.id, change, reason, trail).record]
-            )
+            done = [store.proposals.propose_successor(actor, target.id, change, reason, trail).record]
         elif keeps_text and target.state is State.APPROVED:
             fields = replace(fields, evidence=evidence or ())
-            _report(store, store.tending.change(actor, [target.id], fields, reason, trail=trail, seen=seen))
+            done = store.tending.change(actor, [target.id], fields, reason, trail=trail, seen=seen)
         else:
             grounds = Grounds(evidence=evidence or (), force=force)
             saved = store.supersede(actor, target.id, change, reason, trail=trail, approve=grounds, seen=seen)
-            _report(store, [saved.record])
+            done = [saved.record]
+        _report(store, done, as_json)
 
 
 @commands.command()
-def repeal(record_ids: RecordIds, reason: Reason, operator: Operator = None, repo: Repo = None) -> None:
+def repeal(
+    record_ids: RecordIds, reason: Reason, as_json: Json = False, operator: Operator = None, repo: Repo = None
+) -> None:
     """Withdraw approved records. No earlier version comes back."""
     with opened(repo) as store:
         repealed = store.repeal(store.operator(operator), *record_ids, reason=reason)
-        _report(store, repealed)
-        for each in store.tending.dependents([record.id for record in repealed]):
+        _report(store, repealed, as_json)
+        dependents = store.tending.dependents([record.id for record in repealed])
+    with output.aside_if(as_json):
+        for each in dependents:
             output.say(f"Depends on it: {each.id} in {each.trail}, {each.state}: {shortened(each.title, 60)}")
 
 
 @commands.command()
-def review(record_id: RecordId, operator: Operator = None, repo: Repo = None) -> None:
+def review(record_id: RecordId, as_json: Json = False, operator: Operator = None, repo: Repo = None) -> None:
     """Have the trail's model review a draft, or review it again."""
     with opened(repo) as store:
         proposal = store.proposals.propose(store.operator(operator), record_id, again=True)
-    _report(store, [proposal.record])
+        _report(store, [proposal.record], as_json)
     latest = proposal.record.review
-    output.say(
-        proposal.obstacle
-        or (f"{latest.reviewer_name}: {latest.verdict}. {latest.reasoning}" if latest else "")
-    )
+    with output.aside_if(as_json):
+        output.say(
+            proposal.obstacle
+            or (f"{latest.reviewer_name}: {latest.verdict}. {latest.reasoning}" if latest else "")
+        )
 
 
 @commands.command()
@@ -175,13 +191,20 @@ def undo(
     commit: Annotated[
         str | None, typer.Argument(help="From `fava-tui log`. Default: your last decision.")
     ] = None,
+    reason: OptionalReason = None,
+    as_json: Json = False,
     operator: Operator = None,
     repo: Repo = None,
 ) -> None:
     """Take back a decision, or any one commit, with a new commit."""
     with opened(repo) as store:
-        undone = store.history.undo(store.operator(operator), commit)
-        output.say(f"Undid {undone.short_commit}: {undone.subject}")
+        undone = store.history.undo(store.operator(operator), commit, reason)
+        if as_json:
+            output.as_json(
+                operation_json(undone, None, store.history.signatures([undone]).get(undone.commit))
+            )
+        else:
+            output.say(f"Undid {undone.short_commit}: {undone.subject}")
 
 
 def _seen(store: Store, record_ids: list[str], digest: str | None) -> dict[str, str]:
@@ -192,7 +215,16 @@ def _new_text(target: Record, file: Path | None) -> str:
     return edit_text(target.content) if file is None and sys.stdin.isatty() else read_text(file)
 
 
-def _report(store: Store, records: Sequence[Record]) -> None:
+def _report(store: Store, records: Sequence[Record], as_json: bool) -> None:
+    if as_json:
+        output.as_json(records_json(records))
+    else:
+        _say_verdicts(records)
+    with output.aside_if(as_json):
+        say_votes(store, records)
+
+
+def _say_verdicts(records: Sequence[Record]) -> None:
     for record in records:
         declined = record.requests and record.state is State.APPROVED and record.requests[-1].declined_at
         is_a_vote = (
@@ -200,4 +232,3 @@ def _report(store: Store, records: Sequence[Record]) -> None:
         )
         verb = "Kept" if declined else "Voted for" if is_a_vote else record.state.capitalize()
         output.say(f"{verb} {record.id} in {record.trail}: {shortened(record.title, 60)}")
-    say_votes(store, records)

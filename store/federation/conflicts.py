@@ -17,6 +17,7 @@ from store.index.selection import Selection
 from store.index.snapshot import Snapshot
 from store.records.operation import Action
 from store.records.record import Pointer, Record, State, Verdict
+from store.rules import intake
 from store.rules.permissions import Permission
 from store.rules.team_policy import TEAM_FILE
 from store.rules.visibility import CURRENT
@@ -91,7 +92,7 @@ class Conflicts:
         """The ids of the records that are in a conflict. Those that are approved are still served."""
         return self._records.read(disagreements.contested)
 
-    def keep(self, actor: Actor, side_id: str) -> Conflict:
+    def keep(self, actor: Actor, side_id: str, reason: str | None = None) -> Conflict:
         """End a conflict in favour of one side. The other stays in history."""
 
         def rule(work: Transaction) -> Conflict:
@@ -105,6 +106,10 @@ class Conflicts:
                 _keep_record(work, conflict, side, side.record)
                 work.describe(
                     Action.RESOLVE, [work.latest(side.record)], f"{conflict.kind.meaning} Kept {side.id}."
+                )
+            if reason and (message := work.message):
+                work.message = replace(
+                    message, reason=f"{message.reason or ''} {intake.reason(reason)}".strip()
                 )
             return conflict
 

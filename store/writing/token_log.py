@@ -7,7 +7,7 @@ from store.audit.times import parse_deadline
 from store.base.actors import Actor
 from store.errors import StoreError, UnavailableError
 from store.records.operation import Action
-from store.rules import permissions
+from store.rules import intake, permissions
 from store.rules.permissions import Permission
 from store.settings.tokens import Tokens
 from store.writing.pipeline import WritePipeline
@@ -32,12 +32,12 @@ class LoggedTokens:
             raise
         return token
 
-    def revoke(self, by: Actor, name: str) -> None:
+    def revoke(self, by: Actor, name: str, reason: str | None = None) -> None:
         """The token is revoked first, since that must not wait for a store that can be written to."""
         permissions.require(by, Permission.TOKENS)
         self._tokens.revoke(name)
         try:
-            self._log(by, f"Revoke the token of {name}")
+            self._log(by, f"Revoke the token of {name}", reason and intake.reason(reason))
         except StoreError as error:
             raise UnavailableError(
                 f"The token is revoked, but the log does not say so. {error.message}",

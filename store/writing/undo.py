@@ -12,7 +12,7 @@ from store.records import codec
 from store.records.operation import BEYOND_RECORDS, Action, Change, Operation
 from store.records.record import MODEL, REPLACES, REVISES, Pointer, RelationshipType, State, Status, short_id
 from store.records.reviews import as_advice
-from store.rules import permissions, withdrawal
+from store.rules import intake, permissions, withdrawal
 from store.rules.permissions import Permission
 from store.settings.rename_files import is_rename_file
 from store.writing import rename_undo, succession
@@ -41,10 +41,10 @@ class UndoableHistory(History):
         self._writes.rehearse(actor, Permission.UNDO, lambda work: refuse_if_built_on(work, operation))
         return operation
 
-    def undo(self, actor: Actor, revision: str | None = None) -> Operation:
+    def undo(self, actor: Actor, revision: str | None = None, reason: str | None = None) -> Operation:
         """Take back one operation with a new commit, and return that operation."""
         operation = self.to_undo(actor, revision)
-        self._writes.write(actor, Permission.UNDO, lambda work: undo(work, operation))
+        self._writes.write(actor, Permission.UNDO, lambda work: undo(work, operation, reason))
         return operation
 
     def rollback(self, actor: Actor, revision: str) -> Operation:
@@ -55,7 +55,7 @@ class UndoableHistory(History):
         return operation
 
 
-def undo(transaction: Transaction, operation: Operation) -> None:
+def undo(transaction: Transaction, operation: Operation, reason: str | None = None) -> None:
     refuse_if_built_on(transaction, operation)
     operation = _without_shared_retirements(transaction, operation)
     for change in operation.changes:
@@ -81,6 +81,7 @@ def undo(transaction: Transaction, operation: Operation) -> None:
         f"Undo {operation.short_commit}: {operation.subject}",
         record_ids=[change.record_id for change in operation.changes],
         undoes=operation.commit,
+        reason=reason and intake.reason(reason),
     )
 
 

@@ -165,3 +165,14 @@ def test_a_scan_with_no_new_commit_reads_no_decision(store, code):
     with Store.open(store.path) as fresh:
         fresh._engine.loader.load = pytest.fail
         assert fresh.attribution.scan().commits == 0
+
+
+def test_scan_and_dismiss_print_json(store, code, cli):
+    record = decided(store, forbid=("print(",))
+    commit = code.commit({"src/a.py": "print(1)\n"})
+    found = cli("scan", "--json").json
+    assert [(each["thought_id"], each["commit"]) for each in found["violated"]] == [(record.id, commit)]
+    assert (found["matched"], found["resolved"], found["waived"]) == (1, [], [])
+    assert [each["state"] for each in cli("dismiss", record.id, "-m", "A demo.", "--json").json] == [
+        "approved"
+    ]
