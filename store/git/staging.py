@@ -13,18 +13,20 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pygit2
-from pygit2.enums import FileMode
 
 from store.errors import UnavailableError
 from store.git import reflog
 from store.git.pauses import Pauses
-from store.git.repository import Blob, FileChange, Repository
+from store.git.repository import FileChange, Repository
+from store.git.staged_entries import ByProgram, Entries, InMemory
 from store.git.working_files import WorkingFiles
 
 _OUR_MARK = b"Held by fava-tui. Do not delete it: any fava-tui command finishes the work and releases it.\n"
 _PATIENCE_SECONDS = 3.0
 # About 2,000 files, or 4 ms to rewrite.
 _QUICK_BYTES = 256 * 1024
+# About 200,000 files.
+_HUGE_BYTES = 24 * 2**20
 
 
 class StagingArea:
@@ -38,7 +40,7 @@ class StagingArea:
 
     @property
     def is_quick_to_rewrite(self) -> bool:
-        return not self._file.exists() or self._file.stat().st_size <= _QUICK_BYTES
+        return self._size <= _QUICK_BYTES
 
     @property
     def is_claimed(self) -> bool:
@@ -71,41 +73,49 @@ class StagingArea:
     def prepare(self, base: str | None, tip: str, files: WorkingFiles, name: str) -> Path:
         """Write a copy that has the changes from `base` to `tip`, and whatever else a person staged."""
         copy = self._repository.local_dir / name
-        copy.unlink(missing_ok=True)
-        copy.with_name(f"{name}.lock").unlink(missing_ok=True)
+        if self._size > _HUGE_BYTES:
+            # Without Git, or if it finds the file damaged, libgit2 has a try.
+            with contextlib.suppress(FileNotFoundError, UnavailableError):
+                self._update(ByProgram(self._repository, self._copied_to(copy)), base, tip, files)
+                return copy
         try:
-            shutil.copyfile(self._file, copy)
-            entries = pygit2.Index(str(copy))
+            entries = InMemory(self._copied_to(copy))
         except (FileNotFoundError, pygit2.GitError):
             # Missing, or in a form that libgit2 cannot read: list the whole commit afresh.
             copy.unlink(missing_ok=True)
-            entries, base = pygit2.Index(str(copy)), None
-        stale = list(self._stale(entries, base, tip, files)) if base else []
-        for path, _, new in (*self._repository.changes(base, tip), *stale):
-            if new:
-                entries.add(pygit2.IndexEntry(path, pygit2.Oid(hex=new.id), FileMode(new.mode)))
-            elif path in entries:
-                entries.remove(path)
-        entries.write()
+            entries, base = InMemory(copy), None
+        self._update(entries, base, tip, files)
         return copy
 
     def install(self, prepared: Path) -> None:
         prepared.replace(self._file)
 
-    def _stale(self, entries: pygit2.Index, base: str, tip: str, files: WorkingFiles) -> Iterator[FileChange]:
+    @property
+    def _size(self) -> int:
+        return self._file.stat().st_size if self._file.exists() else 0
+
+    def _copied_to(self, copy: Path) -> Path:
+        copy.unlink(missing_ok=True)
+        copy.with_name(f"{copy.name}.lock").unlink(missing_ok=True)
+        return shutil.copyfile(self._file, copy)
+
+    def _update(self, entries: Entries, base: str | None, tip: str, files: WorkingFiles) -> None:
+        stale = list(self._stale(entries, base, tip, files)) if base else []
+        entries.write((*self._repository.changes(base, tip), *stale))
+
+    def _stale(self, entries: Entries, base: str, tip: str, files: WorkingFiles) -> Iterator[FileChange]:
         """Yield what the entries lack of our writes up to `base`, back to the last write that they have."""
         repository = self._repository
         for move in reflog.recent_writes(repository, base):
             if not all(map(repository.has, filter(None, (move.old, move.new)))):
                 return
             changes = repository.changes(move.old, move.new)
-            if any(new and _staged(entries, path) == new for path, _, new in changes):
+            staged = entries.staged([change.path for change in changes])
+            if any(new and staged.get(path) == new for path, _, new in changes):
                 return
             for path, old, _ in changes:
                 wanted = repository.blob_at(tip, path)
-                if _staged(entries, path) == old != wanted and files.did_not_follow(
-                    FileChange(path, wanted, old)
-                ):
+                if staged.get(path) == old != wanted and files.did_not_follow(FileChange(path, wanted, old)):
                     yield FileChange(path, old, wanted)
 
     def _create_lock(self) -> bool:
@@ -122,10 +132,3 @@ class StagingArea:
         except FileExistsError:
             return False
         return True
-
-
-def _staged(entries: pygit2.Index, path: str) -> Blob | None:
-    with contextlib.suppress(KeyError):
-        entry = entries[path]
-        return Blob(str(entry.id), entry.mode)
-    return None

@@ -122,6 +122,25 @@ def test_git_commit_cannot_undo_a_record_while_the_staging_area_lags(store, monk
     assert recalled(store) == ["Ours."]
 
 
+@pytest.mark.parametrize("trouble", ["none", "split", "damaged", "no Git"])
+def test_a_huge_staging_area_is_rewritten_by_git_where_that_can_be_done(store, monkeypatch, trouble):
+    monkeypatch.setattr(staging, "_HUGE_BYTES", 0)
+    commit_by_hand(store, {"é *.txt": "Mine."})
+    first = draft(store, "First.")
+    with monkeypatch.context() as meanwhile:
+        if trouble == "split":
+            git(store.path, "update-index", "--split-index")
+        if trouble == "damaged":
+            (store.path / ".git/index").write_bytes(b"Not an index. " * 10)
+        elif trouble == "no Git":
+            meanwhile.setenv("PATH", "")
+        else:
+            meanwhile.delattr(staging, "InMemory")
+        store.approve(OPERATOR, first.id)
+    assert not (store.path / ".git/index.lock").exists()
+    assert_clean(store.path)
+
+
 def test_a_stream_of_writes_shares_one_thread_that_rewrites_the_staging_area(store, monkeypatch):
     monkeypatch.setattr(staging, "_QUICK_BYTES", 0)
     monkeypatch.setattr(writer, "_STAGING_DELAY_SECONDS", 0)

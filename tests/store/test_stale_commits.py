@@ -93,7 +93,11 @@ def test_several_commits_keep_the_persons_own_changes_and_their_uncommitted_ones
     assert git(store.path, "status", "--porcelain") == f"M {edited.path}"
 
 
-def test_the_next_write_corrects_a_stale_staging_area_and_keeps_what_the_person_staged(store):
+@pytest.mark.parametrize("huge", [2**30, 0], ids=["by libgit2", "by Git"])
+def test_the_next_write_corrects_a_stale_staging_area_and_keeps_what_the_person_staged(
+    store, monkeypatch, huge
+):
+    monkeypatch.setattr(staging, "_HUGE_BYTES", huge)
     old = approved(store, "Repealed.")
     with staging_area_written_back(store):
         approved(store, "Kept.")
