@@ -42,8 +42,9 @@ _UNFINISHED = {
     "BISECT_LOG": "bisect",
 }
 _REF_PATIENCE_SECONDS = 3.0
-# Long enough for a burst of writes to share one rewrite of a large staging area.
-_STAGING_DELAY_SECONDS = 0.05
+# A large staging area is rewritten once writes have stopped for so long, so that a burst shares one rewrite.
+_STAGING_DELAY_SECONDS = 0.1
+_LONGEST_BURST_SECONDS = 2.0
 # How long a catch-up waits for a lock, whose holder will otherwise do that work.
 _BRIEFLY_SECONDS = 0.2
 # A background catch-up that shows no progress for so long is in a process that has been stopped.
@@ -69,6 +70,8 @@ class Writer:
         self._files = WorkingFiles(repository, repository.work_dir) if repository.work_dir else None
         # Set until the staging area has caught up, so that a stream of writes shares one thread.
         self._background: _Background | None = None
+        # An item for each thread that waits for a turn.
+        self._in_line: list[None] = []
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
@@ -76,12 +79,18 @@ class Writer:
 
         Git's lock is kept from one attempt at a commit to the next, so a person cannot win every time.
         """
-        with self._locked():
-            try:
-                yield
-            finally:
-                with _left_for_the_next_writer():
-                    self._catch_up_staging_soon()
+        with contextlib.ExitStack() as waiting:
+            self._in_line.append(None)
+            waiting.callback(self._in_line.pop)
+            with self._locked():
+                waiting.close()
+                try:
+                    yield
+                finally:
+                    # The last in line catches up for all.
+                    if not self._in_line:
+                        with _left_for_the_next_writer():
+                            self._catch_up_staging_soon()
 
     def commit(
         self, parent: str | None, files: Files, by: Authorship, merging: str | None = None
@@ -254,7 +263,7 @@ class Writer:
                 try:
                     with self._background_lock.held(_BRIEFLY_SECONDS):
                         delay = _STAGING_DELAY_SECONDS
-                        while not stop.wait(delay):
+                        while not self._wait_for_a_lull(stop, delay):
                             began = time.monotonic()
                             level = self._catch_up_staging("staging-background", _BRIEFLY_SECONDS)
                             # Git's lock is kept for about as long as a Git command that has just read the
@@ -263,6 +272,17 @@ class Writer:
                 except LockBusyError:
                     if not threading.main_thread().is_alive():
                         return
+
+    def _wait_for_a_lull(self, stop: threading.Event, delay: float) -> bool:
+        """Return whether the catch-up was stopped meanwhile."""
+        deadline = time.monotonic() + _LONGEST_BURST_SECONDS
+        while not stop.wait(delay):
+            delay = min(
+                _STAGING_DELAY_SECONDS - self._journal.seconds_unchanged(), deadline - time.monotonic()
+            )
+            if delay <= 0:
+                return False
+        return True
 
     def _catch_up_staging(self, scratch_name: str, patience: float | None) -> bool:
         """Do one round, the slow part without the write lock. Return whether the staging area is level.
