@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Self, cast
 
-from store.index import blocks, changed_rows
+from store.index import blocks, changed_rows, loose_rows
 from store.index.blocks import COUNT_BITS, LENGTHS, MOST_COUNTED
 from store.index.database import Connection
 from store.index.rowset import RowSet, as_lanes, by_row
@@ -26,18 +26,18 @@ class Postings:
     def __init__(self, db: Connection, mark: changed_rows.Mark) -> None:
         self._db, self.mark = db, mark
         self._counts: dict[str, bytes] = {}
-        self._loose = db.execute("SELECT row, length, terms FROM loose ORDER BY row").fetchall()
+        self._loose = loose_rows.of(db)
         packed = db.execute("SELECT total, lengths FROM blocks ORDER BY block").fetchall()
         self.blocks = len(packed)
-        self.end: int = self._loose[-1][0] + 1 if self._loose else self.blocks * blocks.BLOCK
+        self.end: int = max(self._loose) + 1 if self._loose else self.blocks * blocks.BLOCK
         # Each byte stands for a length in `LENGTHS`.
         self.lengths = bytearray().join([lengths for _, lengths in packed]).ljust(self.end, b"\0")
-        for row, length, _ in self._loose:
+        for row, (length, _) in self._loose.items():
             self.lengths[row] = length
         # The packed counts of a row that is gone stay behind.
         self.present = RowSet.nonzero(self.lengths)
         self.present_count = len(self.present)
-        total = sum(each for each, _ in packed) + sum(LENGTHS[length] for _, length, _ in self._loose)
+        total = sum(each for each, _ in packed) + sum(LENGTHS[length] for length, _ in self._loose.values())
         self.mean_length: float = total / (self.present_count or 1)
 
     @classmethod
@@ -55,7 +55,7 @@ class Postings:
             query = f"SELECT block, counts FROM blocks CROSS JOIN postings USING (block) WHERE {_OF_THE_STEM}"
             packed = self._db.execute(query, {"stem": stem}).fetchall()
             marker = f" {stem}:"
-            loose = [(row, terms) for row, _, terms in self._loose if marker in terms]
+            loose = [(row, terms) for row, (_, terms) in self._loose.items() if marker in terms]
             total = self.summed(packed) if packed or loose else bytearray()
             for row, terms in loose:
                 count = sum(int(rest.split(" ", 2)[1]) for rest in terms.split(marker)[1:])
@@ -102,7 +102,7 @@ class Postings:
     @cached_property
     def _loose_users(self) -> Counter[str]:
         """Return how many loose rows use each stem. Only rows that are new to this connection are read."""
-        now = {(row, terms) for row, _, terms in self._loose}
+        now = {(row, terms) for row, (_, terms) in self._loose.items()}
         before, users = cast("_LooseUsers", self._db.kept.get(Counter, (set(), Counter())))
         if not before <= now:
             before, users = set(), Counter()

@@ -5,10 +5,9 @@ import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import compress
 
-from store.index import blocks
+from store.index import blocks, loose_rows
 from store.index.blocks import COUNT_BITS, LENGTHS
 from store.index.bm25 import PADDING
 from store.index.database import Connection
@@ -16,7 +15,6 @@ from store.index.selection import Selection, Where
 
 # For a selection of more rows than this, it is quicker to look in every block than to list its own.
 _MOST_LISTED = 5000
-_SLOTS = 1024
 
 # A row, how many of the words it has, and its length.
 _Found = tuple[int, int, int]
@@ -41,7 +39,7 @@ def rows_sharing(
         [(listed,)] = db.execute("SELECT json_group_array(block) FROM blocks")
     scores = {
         row: shared / math.sqrt(length + PADDING)
-        for row, shared, length in (*_packed(db, listed, words), *_loose(db, where, words))
+        for row, shared, length in (*_packed(db, listed, words), *_loose(db, words))
         if length and shared >= share * min(len(words), length)
     }
     query = f"""
@@ -73,19 +71,9 @@ def _places(counts: bytes) -> Iterable[int]:
     return [use >> COUNT_BITS for use in array("H", counts)]
 
 
-def _loose(db: Connection, where: Where, words: Sequence[Sequence[str]]) -> Iterator[_Found]:
-    query = f"SELECT row, length, terms FROM loose CROSS JOIN records USING (row) WHERE {where}"
-    markers = [(hash(it) % _SLOTS, f" {it}:", number) for number, stems in enumerate(words) for it in stems]
-    for row, length, terms in db.execute(query, where.parameters):
-        taken = _slots_taken(terms)
-        if shared := {number for slot, marker, number in markers if taken[slot] and marker in terms}:
-            yield row, len(shared), LENGTHS[length]
-
-
-@lru_cache(maxsize=blocks.BLOCK)
-def _slots_taken(terms: str) -> bytes:
-    """Mark a slot for each of a loose row's stems, so that most stems need no search of it."""
-    taken = bytearray(_SLOTS)
-    for stem in blocks.stems_in(terms):
-        taken[hash(stem) % _SLOTS] = 1
-    return bytes(taken)
+def _loose(db: Connection, words: Sequence[Sequence[str]]) -> Iterator[_Found]:
+    numbers = {stem: number for number, stems in enumerate(words) for stem in stems}
+    wanted = frozenset(numbers)
+    for row, (length, terms) in loose_rows.of(db).items():
+        if found := wanted & loose_rows.stems_in(terms):
+            yield row, len({numbers[stem] for stem in found}), LENGTHS[length]

@@ -2,7 +2,7 @@
 
 import random
 
-from store.index import blocks
+from store.index import blocks, loose_rows
 from store.index.postings import Postings
 from store.index.selection import Selection
 from store.index.sharing import rows_sharing
@@ -45,3 +45,20 @@ def test_packed_loose_and_deleted_records_are_all_told_apart(store):
     commit_by_hand(store, dict.fromkeys(files(gone)))
     texts = {key: text for key, text in texts.items() if key not in gone}
     store._engine.read(check)
+
+
+def test_the_loose_rows_that_a_connection_keeps_follow_edits_deletions_and_packing(store, monkeypatch):
+    monkeypatch.setattr(blocks, "BLOCK", 8)
+    chance, names = random.Random(2), []
+
+    def check(snapshot):
+        stored = snapshot.db.execute("SELECT row, length, terms FROM loose")
+        assert loose_rows.of(snapshot.db) == {row: (length, terms) for row, length, terms in stored}
+
+    for number in range(40):
+        deed = chance.choice(["add", "add", "edit", "delete"]) if names else "add"
+        name = f"R{number:04}" if deed == "add" else names.pop(-chance.randint(1, min(len(names), 2)))
+        files = record_file(name, " ".join(chance.sample(WORDS, 5)), "one")
+        names += [name] * (deed != "delete")
+        commit_by_hand(store, dict.fromkeys(files) if deed == "delete" else files)
+        store._engine.read(check if chance.random() < 0.7 else lambda snapshot: None)
