@@ -24,6 +24,8 @@ _ALIKE, _SAME = 0.5, 0.6
 _CLASHING = {"negation": 0.4, "number": 0.45, "opposite": 0.5, "name": 0.45, "modal": 0.55}
 # One sentence of a longer text has many chances to be close by accident.
 _SENTENCE_MARGIN = 0.2
+# And so has a long text as a whole.
+_LONG_MARGIN = 0.1
 _LEAST_SHARED = 1.25
 _MOST_SENTENCES = 40
 _SHORT = 3
@@ -119,15 +121,19 @@ class _Pair:
         self.only_second = [term for term in second.terms if term.meaning not in self._shared]
 
     def judged(self, margin: float, by_meaning: float) -> tuple[Relation, float, _Clash | None]:
-        closeness = max(self._closeness(), by_meaning)
         is_long = min(len(self._first.terms), len(self._second.terms)) > 40
+        contrast = _SAME_CONTRAST * self._share_a_contrast()
+        # Each word of the second text would be looked up in the index, and most candidates end here.
+        if is_long and max(self._most_closeness(), by_meaning) + contrast < _ALIKE + _LONG_MARGIN:
+            return Relation.UNRELATED, 0.0, None
+        closeness = max(self._closeness(), by_meaning)
         for clash in self._clashes() if not is_long or closeness > 0.8 else ():
             score = max(self._closeness(clash), by_meaning)
             if clash.is_telling and margin < _SENTENCE_MARGIN:
                 score = max(score, min(self._closeness(clash, least=0.9) + 0.25, _ALIKE))
             if score >= _CLASHING[clash.cause] + margin:
                 return Relation.CONFLICT, min(score, 0.99), clash
-        if closeness + _SAME_CONTRAST * self._share_a_contrast() < _ALIKE + margin + 0.1 * is_long:
+        if closeness + contrast < _ALIKE + margin + _LONG_MARGIN * is_long:
             return Relation.UNRELATED, closeness, None
         is_doubtful = closeness < _SAME and self._swapped_words() and not self._share_a_contrast()
         return Relation.CONFLICT if is_doubtful else Relation.DUPLICATE, min(closeness, 0.99), None
@@ -161,7 +167,13 @@ class _Pair:
             if not shared or (rest and shared < least):
                 return 0.0
             shares.append(shared / (shared + rest))
-        return float(math.pow(max(shares), 0.6) * math.pow(min(shares), 0.4))
+        return _blended(*shares)
+
+    def _most_closeness(self) -> float:
+        """Return what the closeness would be if the second text had no word of its own."""
+        weights = {meaning: self._weight(term) for meaning, term in self._first.by_meaning.items()}
+        shared = sum(weight for meaning, weight in weights.items() if meaning in self._shared)
+        return _blended(shared and shared / sum(weights.values()), 1.0)
 
     def _clashes(self) -> Iterator[_Clash]:
         first, second = self._first, self._second
@@ -235,6 +247,10 @@ class _Pair:
             any(term.meaning not in lexicon.COMMON and not term.is_aside for term in side)
             for side in (self.only_first, self.only_second)
         )
+
+
+def _blended(*shares: float) -> float:
+    return math.pow(max(shares), 0.6) * math.pow(min(shares), 0.4)
 
 
 def _spans(terms: Iterable[Term]) -> tuple[Span, ...]:

@@ -98,11 +98,8 @@ def _words(plain: str) -> Iterator[_Word]:
     found = list(_TOKEN.finditer(plain))
     texts, at = [each[0] for each in found], 0
     while at < len(found):
-        sizes = (3, 2, 1) if texts[at] in _PHRASE_STARTS else ()
-        size = next((size for size in sizes if tuple(texts[at : at + size]) in lexicon.PHRASES), 0)
-        size = min(size, len(found) - at)
-        text = lexicon.PHRASES[tuple(texts[at : at + size])] if size else texts[at]
-        span = Span(found[at].start(), found[at + max(size, 1) - 1].end())
+        text, size = _phrase(texts[at : at + 3]) if texts[at] in _PHRASE_STARTS else (texts[at], 1)
+        span = Span(found[at].start(), found[at + size - 1].end())
         if at and texts[at - 1][0].isdigit():
             text = _UNITS.get(text, text)
         if text.isascii():
@@ -112,7 +109,15 @@ def _words(plain: str) -> Iterator[_Word]:
             )
         else:
             yield from (_Word(part, span) for part in words_of(text) or [text])
-        at += max(size, 1)
+        at += size
+
+
+def _phrase(texts: list[str]) -> tuple[str, int]:
+    """Return the word for the longest phrase that these start with, and how many of them it stands for."""
+    for size in range(len(texts), 0, -1):
+        if (phrase := tuple(texts[:size])) in lexicon.PHRASES:
+            return lexicon.PHRASES[phrase], size
+    return texts[0], 1
 
 
 def _sentence(text: str, words: list[_Word]) -> Statement:
