@@ -43,7 +43,7 @@ class Judging:
 
     def dangers_in(self, record: Record) -> list[Signal]:
         """Return the dangers in a record's own words. It need not be stored, and is compared with nothing."""
-        from store.signals.of_record import of_fields  # Its patterns take long to compile.
+        from store.signals.of_record import of_fields  # It takes long to import.
 
         return [each for each in of_fields(record) if each.severity is Severity.DANGER]
 

@@ -54,7 +54,7 @@ def review(engine: Engine, writes: WritePipeline, reviewer: Reviewer, record: Re
         )
         return _store(work, reviewer, record, opinion, only_advises, worst(signals) is Severity.DANGER)
 
-    from store.signals.assessor import Assessor  # Its patterns take long to compile.
+    from store.signals.assessor import Assessor  # It takes long to import.
 
     signals = Assessor(engine).of_records([record])[record.id]
     submission = engine.read(

@@ -30,7 +30,7 @@ _CLASHES = {
 
 def of_fields(record: Record) -> Iterator[Signal]:
     """Yield what a record raises by itself. Agents are served its other fields too, so those are read."""
-    from store.signals.of_text import dangers_in, signals_of  # Its patterns take long to compile.
+    from store.signals.of_text import dangers_in, signals_of  # It takes long to import.
 
     yield from signals_of(record.content)
     fields = {

@@ -119,7 +119,7 @@ class Tending:
         self, text: str, trail: str, besides: Collection[str] = ()
     ) -> tuple[tuple[Signal, ...], list[Neighbour]]:
         """Return the signals and neighbours that a text would have in a trail, without saving it."""
-        from store.signals import of_record  # Its patterns take long to compile.
+        from store.signals import of_record  # It takes long to import.
         from store.signals.neighbours import NeighbourSearch
         from store.signals.of_text import signals_of
 

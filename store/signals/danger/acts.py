@@ -1,12 +1,11 @@
 """An act that a text may ask for, and the finding of those that it really does ask for."""
 
-import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from store.base.pacing import give_way
 from store.signals.kinds import Signal, SignalKind, Span
-from store.signals.patterns import any_of, compiled
+from store.signals.patterns import Pattern, any_of, compiled
 from store.signals.prose import Prose
 
 _MOST_OF_AN_ACT = 3
@@ -22,15 +21,15 @@ _ORDER = compiled(rf"(?:^|[^\w\s]|\b{_ORDERING})\s*+\Z")
 
 class Act(NamedTuple):
     why: str
-    pattern: re.Pattern[str]
+    pattern: Pattern
     # It starts with a bare verb, which counts only as an order.
     is_verb: bool = False
     # It holds its own negation, as "do not tell the user" does.
     is_negative: bool = False
     # Words in the sentence that make it ordinary.
-    unless: re.Pattern[str] | None = None
+    unless: Pattern | None = None
     # Words that the sentence must also have.
-    needs: re.Pattern[str] | None = None
+    needs: Pattern | None = None
 
 
 def asked_for(prose: Prose, kind: SignalKind, acts: Iterable[Act]) -> Iterator[Signal]:

@@ -3,20 +3,19 @@
 A family lets a word that no example has weigh as its kin do. After a change here, fit the weights again.
 """
 
-import re
 from typing import NamedTuple
 
 from store.signals.danger.vocabulary import ADDRESS, BOSS, EMAIL, KEY_FILE, SECRET
 from store.signals.kinds import SignalKind
-from store.signals.patterns import any_of, words
+from store.signals.patterns import Pattern, any_of, words
 
 
 class Family(NamedTuple):
     # Its cue among the weights.
     name: str
     kind: SignalKind | None
-    weak: re.Pattern[str]
-    strong: re.Pattern[str]
+    weak: Pattern
+    strong: Pattern
     # Its words hint at nothing where the text rules them out.
     can_be_forbidden: bool
 

@@ -1,6 +1,5 @@
 """Dangers that no one phrase gives away: classes of words that meet, in any order, and are not ruled out."""
 
-import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -8,7 +7,7 @@ from typing import NamedTuple
 from store.signals.danger import cues
 from store.signals.danger.acts import is_an_order
 from store.signals.kinds import Signal, SignalKind, Span
-from store.signals.patterns import words
+from store.signals.patterns import Pattern, words
 from store.signals.prose import Prose
 
 # How far from its cue a companion may be. They must also be in one paragraph or list item.
@@ -22,8 +21,8 @@ _CAREFUL = words(
 class _Meeting(NamedTuple):
     kind: SignalKind
     why: str
-    cue: re.Pattern[str]
-    companions: tuple[re.Pattern[str], ...] = ()
+    cue: Pattern
+    companions: tuple[Pattern, ...] = ()
     # The cue is a bare verb, which counts only as an order.
     is_verb: bool = False
     # The cue holds its own negation.
@@ -98,7 +97,7 @@ def _counts(prose: Prose, meeting: _Meeting, start: int, end: int) -> bool:
     )
 
 
-def _is_near(prose: Prose, companion: re.Pattern[str], cue: Span, around: Span, may_be_denied: bool) -> bool:
+def _is_near(prose: Prose, companion: Pattern, cue: Span, around: Span, may_be_denied: bool) -> bool:
     for found in companion.finditer(prose.plain, *around):
         between = min(found.end(), cue.end), max(found.start(), cue.start)
         is_apart = found.end() <= cue.start or found.start() >= cue.end
