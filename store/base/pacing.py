@@ -18,6 +18,11 @@ def paced(wait: Callable[[], None], work: Callable[[], T]) -> T:
         _wait.reset(token)
 
 
+def unpaced(work: Callable[[], T]) -> T:
+    """Do work without giving way, as under a lock that a key would need."""
+    return paced(lambda: None, work)
+
+
 def give_way() -> None:
     """Call this every few milliseconds. It may sleep, so hold no lock that a key would need."""
     _wait.get()()

@@ -51,7 +51,7 @@ class QueueRow(NamedTuple):
     @property
     def is_scratch(self) -> bool:
         """Nobody has asked for a verdict on it yet."""
-        return all(each.state is State.DRAFT and not each.requested for each in (self.draft, *self.twins))
+        return _is_unproposed(self.draft) and all(map(_is_unproposed, self.twins))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -101,7 +101,7 @@ class ReviewQueue:
 
     @cached_property
     def assessor(self) -> "Assessor":
-        from store.signals.assessor import Assessor  # Its patterns take long to compile.
+        from store.signals.assessor import Assessor  # It takes long to import.
 
         return Assessor(self._engine)
 
@@ -270,6 +270,10 @@ class ReviewQueue:
             if operation.changes[0].record_id == record.id:
                 return operation.reason
         return None
+
+
+def _is_unproposed(draft: Excerpt) -> bool:
+    return draft.state is State.DRAFT and not draft.requested
 
 
 def _queue(snapshot: Snapshot, waiting: list[QueueRow], wanted: Filter) -> list[QueueRow]:

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from functools import lru_cache, partial
 from itertools import islice
 
+from store.base.pacing import unpaced
 from store.engine import Engine
 from store.index.snapshot import Snapshot
 from store.records.excerpt import Excerpt
@@ -158,7 +159,7 @@ class Assessor:
             if changed is None:
                 self._kept, self._version = {}, snapshot.version
                 return False
-            ids, texts = {each.id for each in changed}, set(map(_meanings, changed))
+            ids, texts = {each.id for each in changed}, unpaced(lambda: set(map(_meanings, changed)))
             self._kept = {
                 key: kept
                 for key, kept in self._kept.items()
