@@ -57,6 +57,7 @@ class FavaApp(AppActions, inherit_bindings=False):
             if action.writes:
                 self.session.type_ahead.expect_strays()
             return
+        self.session.is_performing = True
         try:
             outcome = getattr(view if hasattr(view, f"do_{name}") else self, f"do_{name}")()
             if inspect.isawaitable(outcome):
@@ -64,6 +65,8 @@ class FavaApp(AppActions, inherit_bindings=False):
         except StoreError as error:
             self.show_error(error)
             self.session.type_ahead.expect_strays()
+        finally:
+            self.session.is_performing = False
         self.session.previous_action = name
 
     async def _route(self, event: events.Key | events.Paste) -> None:

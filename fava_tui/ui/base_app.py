@@ -17,7 +17,7 @@ from fava_tui.ui.actions import LINEAGE, QUEUE, TRAILS, VIEWS
 from fava_tui.ui.dialogs.basic import PageDialog
 from fava_tui.ui.preferences import Preferences
 from fava_tui.ui.server_child import ServerChild, ServerState
-from fava_tui.ui.session import AppSession, Origin, UsesSession
+from fava_tui.ui.session import FRAME_SECONDS, AppSession, Origin, UsesSession
 from fava_tui.ui.store_status import StoreStatus
 from fava_tui.ui.themes import FAVA, FAVA_LIGHT, WITHOUT_COLOUR, renderer_for
 from fava_tui.ui.views.view import WIDE, BaseView
@@ -55,6 +55,7 @@ class BaseApp(App[None], UsesSession):
         for tab in VIEWS:
             self.add_mode(tab, partial(self._new_view, tab))
         self._stopping = threading.Event()
+        self._reloaded_at: str | None = None
         self._message_expiry: asyncio.TimerHandle | None = None
         server_changed = partial(self.call_later, self._server_changed)
         self.server_child = None if port is None else ServerChild(store.path, port, server_changed)
@@ -126,9 +127,10 @@ class BaseApp(App[None], UsesSession):
         self._redraw_bars()
 
     def store_changed(self) -> None:
+        self._reloaded_at = self._tip()
         for view in self.views:
             view.store_changed()
-        self._refresh_store_status()
+        self._refresh_store_status(after=FRAME_SECONDS)
         self.session.live.semantic.catch_up_soon()
 
     def remember(self, **choices: object) -> None:
@@ -178,9 +180,21 @@ class BaseApp(App[None], UsesSession):
     def _follow_store(self, tip: str) -> None:
         try:
             for _ in self.session.live.watch(tip, self._stopping):
-                self.call_later(self.store_changed)
+                self.call_later(self._head_moved)
         except StoreError as error:
             self.call_later(self.show_error, error)
+
+    def _head_moved(self) -> None:
+        """A write of the app's own has most often had its reload by now."""
+        if self._reloaded_at is None or self._reloaded_at != self._tip():
+            self.store_changed()
+
+    def _tip(self) -> str | None:
+        try:
+            return self.session.live.tip
+        except StoreError:
+            # The reload meets this too, and reports it.
+            return None
 
     def _progress(self, task: str, done: int, total: int) -> None:
         # Quitting abandons a long read, but a verdict that was given is finished.

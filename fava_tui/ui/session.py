@@ -33,7 +33,10 @@ OnError = Callable[[StoreError], object] | None
 
 _ANSWER_SECONDS = 0.15
 _FIRST_PAGE_SECONDS = 1.0
-_FRAME_SECONDS = 0.03
+# A key that takes longer is waiting for something else, such as another writer.
+_LONGEST_ANSWER_SECONDS = 1.0
+_GLANCE_SECONDS = 0.01
+FRAME_SECONDS = 0.03
 _WRITES_THREAD = "fava-tui-writes"
 
 
@@ -42,6 +45,10 @@ class ActionRequested(Message):
     """Asks the app to carry out an action, as if its key had been pressed."""
 
     name: str
+
+
+class _GivenUpError(Exception):
+    """Ends a read in a thread, which cannot be cancelled from outside."""
 
 
 class Origin(NamedTuple):
@@ -74,6 +81,7 @@ class AppSession:
         self.previous_action: str | None = None
         # When the current action's key was pressed, which may be well before it is carried out.
         self.pressed_at = 0.0
+        self.is_performing = False
         # A reason that was typed for a verdict which was then refused.
         self.unsent_reason = ""
         self.last_typed_reason = ""
@@ -81,19 +89,30 @@ class AppSession:
         # One thread, so that verdicts are written in the order of the keys and none is ever cancelled.
         self._writes = ThreadPoolExecutor(1, _WRITES_THREAD)
 
-    def behind_keys(self, work: Callable[[], T]) -> T:
-        """Run work of a thread that no key waits for. It rests while the app answers a key."""
+    def behind_keys(self, work: Callable[[], T], is_wanted: Callable[[], bool] = lambda: True) -> T:
+        """Run work of a thread that no key waits for. It rests while the app answers a key.
+
+        Once it is no longer wanted it is given up, and its `fetch` delivers nothing.
+        """
 
         def rest() -> None:
-            while (left := self.pressed_at + _ANSWER_SECONDS - time.monotonic()) > 0:
-                time.sleep(left)
+            while time.monotonic() < self.pressed_at + _ANSWER_SECONDS or self._is_answering:
+                time.sleep(_GLANCE_SECONDS)
+            if not is_wanted():
+                raise _GivenUpError
 
         return paced(rest, work)
+
+    @property
+    def _is_answering(self) -> bool:
+        """An answer needs the interpreter back after each call to Git, so a busy thread slows it a lot."""
+        is_recent = time.monotonic() < self.pressed_at + _LONGEST_ANSWER_SECONDS
+        return is_recent and (self.is_performing or self.type_ahead.unwritten_verdicts > 0)
 
     @contextmanager
     def in_one_frame(self) -> Iterator[None]:
         """Wait a moment for the reads that start here. Those that are quick are then drawn with the key."""
-        self._frame_due = time.monotonic() + _FRAME_SECONDS
+        self._frame_due = time.monotonic() + FRAME_SECONDS
         try:
             yield
         finally:
@@ -109,10 +128,12 @@ class AppSession:
         return outcome
 
     async def pause(self, seconds: float) -> None:
-        """Wait so long. At the start, count from when the first page is drawn, so as not to slow that."""
+        """Wait so long, counted from when the first page is drawn and the latest key is answered."""
         if seconds and not self.first_page_drawn.is_set():
             with suppress(TimeoutError):
                 await asyncio.wait_for(self.first_page_drawn.wait(), _FIRST_PAGE_SECONDS)
+        while seconds and self._is_answering:  # noqa: ASYNC110 - it also ends with time, which sets no event
+            await asyncio.sleep(_GLANCE_SECONDS)
         await asyncio.sleep(seconds)
 
     @property
@@ -194,6 +215,8 @@ class UsesSession(DOMNode):
     ) -> None:
         try:
             outcome = await start()
+        except _GivenUpError:
+            pass
         except StoreError as error:
             (failed or self.show_error)(error)
         except Exception as error:

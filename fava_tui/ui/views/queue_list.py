@@ -12,6 +12,7 @@ from rich.text import Text
 from fava_tui.present.queue_table import QueueTable
 from fava_tui.present.text import line, until
 from fava_tui.ui.actions import QUEUE
+from fava_tui.ui.session import FRAME_SECONDS
 from fava_tui.ui.signal_checks import SHORT_QUEUE, SignalChecks
 from fava_tui.ui.views.holding import HoldingView
 from fava_tui.ui.views.queue_order import Group, Order, arranged, brackets, group_of
@@ -85,7 +86,9 @@ class QueueList(HoldingView[QueueRow]):
         def read() -> tuple[str, Sleeping]:
             return store.tip, store.choices.sleeping(actor, store.review.queue(filter_text))
 
-        self.fetch_rows(read, partial(self._arrived, (filter_text, self.shows_snoozed)))
+        asked = (filter_text, self.shows_snoozed)
+        is_long_reload = asked == self._listed_for and len(self._fetched) > SHORT_QUEUE
+        self.fetch_rows(read, partial(self._arrived, asked), FRAME_SECONDS * is_long_reload)
 
     def known_signals(self, draft: Excerpt) -> Sequence[Signal] | None:
         return self.checks.of(draft)
@@ -137,12 +140,14 @@ class QueueList(HoldingView[QueueRow]):
         self.remove_rows(drafts)
 
     def decided(self, drafts: Sequence[Excerpt], refused: bool) -> None:
-        self._being_written -= {draft.id for draft in drafts}
+        ids = {draft.id for draft in drafts}
+        are_removed = ids <= self._being_written
+        self._being_written -= ids
         put_back, self._put_back = self._put_back, None
-        if not refused:
-            self.remove_rows(drafts)
-        elif put_back:
+        if refused and put_back:
             put_back()
+        elif not (refused or are_removed):
+            self.remove_rows(drafts)
 
     def clear_rows(self) -> None:
         self._fetched = []
@@ -205,7 +210,10 @@ class QueueList(HoldingView[QueueRow]):
         rows = snoozed if asked[1] else awake
         self._fetched = [row for row in rows if row.draft.id not in self._being_written]
         self._table = QueueTable.of(self._fetched)
-        self.checks.twins = {row.draft.id: {each.id for each in row.twins} for row in rows if row.twins}
+        twins = {row.draft.id: {each.id for each in row.twins} for row in rows if row.twins}
+        if twins != self.checks.twins:
+            self.checks.twins = twins
+            self.outdate_case()
         refiltered, self._listed_for = asked != self._listed_for, asked
         listed, shown, present = self._in_order(keep_shown=not refiltered), self.shown, None
         if shown and not refiltered:

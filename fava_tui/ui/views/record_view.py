@@ -41,6 +41,9 @@ class RecordView(BaseView[Row]):
         # Another record that the shown one is being compared with.
         self.compared: Record | None = None
         self._chain: Page = []
+        # The record whose whole case has been read, or is being read, since the store last changed.
+        self._fresh_case: Excerpt | None = None
+        self._cases_asked = 0
         self.warning: Outdated | None = None
         # Why the last verdict was refused. It is shown until the cursor moves.
         self.refusal: StoreError | None = None
@@ -108,6 +111,8 @@ class RecordView(BaseView[Row]):
         if shown and listed and shown.id == listed.id:
             if shown.digest != listed.digest and shown.state.pending and listed.state.pending:
                 self.warn(Outdated.CHANGED)
+            elif self.case and self._fresh_case == listed and not self.warning:
+                self.present(keep_place=True)
             else:
                 self.shown, self.warning = listed, None
                 self._fetch_case(keep_place=True)
@@ -116,7 +121,7 @@ class RecordView(BaseView[Row]):
 
     def show_record(self, excerpt: Excerpt | None, read_before: Record | None = None) -> None:
         self.shown, self.case, self.warning, self.read_before = excerpt, None, None, read_before
-        self.refusal = None
+        self.refusal = self._fresh_case = None
         if excerpt:
             self.session.record_id = excerpt.id
         self._fetch_case(keep_place=False)
@@ -162,6 +167,14 @@ class RecordView(BaseView[Row]):
                 subject=(case.record.id, case.record.digest),
             )
 
+    def store_changed(self) -> None:
+        self.outdate_case()
+        super().store_changed()
+
+    def outdate_case(self) -> None:
+        """Have the case read again when the rows next arrive."""
+        self._fresh_case = None
+
     def store_replaced(self) -> None:
         self.shown = None
         super().store_replaced()
@@ -204,6 +217,8 @@ class RecordView(BaseView[Row]):
 
     def _read_case(self, record: Excerpt, in_full: bool) -> tuple[Case, Page]:
         store = self.session.store
+        if in_full:
+            self._fresh_case = record
         case = self.narrowed(store.review.case(record, neighbours=in_full, assess=in_full))
         if not in_full:
             case = replace(case, signals=tuple(self.known_signals(record) or ()))
@@ -211,6 +226,7 @@ class RecordView(BaseView[Row]):
 
     def _fetch_case(self, keep_place: bool) -> None:
         """Signals and neighbours are the slow part in a large store, so the text does not wait for them."""
+        self._cases_asked = asked = self._cases_asked + 1
         if not (shown := self.shown):
             self.present()
             return
@@ -224,9 +240,12 @@ class RecordView(BaseView[Row]):
                 else:
                     fetch(in_full=True, after=_NEIGHBOURS_AFTER_SECONDS)
 
+        def is_wanted() -> bool:
+            return self._cases_asked == asked
+
         def fetch(in_full: bool, after: float = 0) -> None:
             read = partial(self._read_case, shown, in_full)
-            work = partial(self.session.behind_keys, read) if after else read
+            work = partial(self.session.behind_keys, read, is_wanted) if in_full else read
             self.fetch("case", work, partial(arrived, in_full), after=after)
 
         fetch(in_full=keep_place and self.case is not None)

@@ -169,12 +169,12 @@ class BaseView(Screen[None], UsesSession, Generic[Row], inherit_bindings=False):
             each.redraw()
         self.detail.lay_out()
 
-    def fetch_rows(self, job: Callable[[], T], then: Callable[[T], object]) -> None:
+    def fetch_rows(self, job: Callable[[], T], then: Callable[[T], object], after: float = 0) -> None:
         def arrived(rows: T) -> None:
             self._filter_problem = None
             then(rows)
 
-        self.fetch("rows", job, arrived, self._rows_refused)
+        self.fetch("rows", job, arrived, self._rows_refused, after)
 
     def clear_rows(self) -> None:
         self.list.show(())
