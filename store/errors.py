@@ -9,12 +9,20 @@ class StoreError(Exception):
     code = "store_error"
 
     def __init__(
-        self, message: str, next_step: str, *, code: str | None = None, candidates: Sequence[str] = ()
+        self,
+        message: str,
+        next_step: str,
+        *,
+        code: str | None = None,
+        candidates: Sequence[str] = (),
+        for_person: str | None = None,
     ) -> None:
         super().__init__(message, next_step)
         self.message = message
         self.next_step = next_step
         self.candidates = tuple(candidates)
+        # Set where the message speaks of the MCP tools' arguments or keeps FAVA Trails' words.
+        self.for_person = for_person
         if code:
             self.code = code
 

@@ -32,7 +32,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit()
     except StoreError as error:
         candidates = f" It could be: {', '.join(error.candidates)}" if error.code == "ambiguous_id" else ""
-        _fail(f"{error}{candidates}", 1)
+        _fail(f"{error.for_person or error}{candidates}", 1)
     except KeyboardInterrupt:
         sys.exit(128 + signal.SIGINT)
     except BrokenPipeError:

@@ -29,6 +29,8 @@ def find_excerpt(snapshot: Snapshot, grants: Visibility, reference: str, trail: 
         raise NotFoundError(
             "Thought not found in the selected visibility mode.",
             "Check the id by searching for the record; it may have been superseded, or still be a draft.",
+            for_person=f"No record has an id that starts or ends with {quoted(reference)}. "
+            "Find it with `fava-tui pending` or `fava-tui search --all WORDS`.",
         )
     if len(ids := list(dict.fromkeys(each.id for each in found))) > 1:
         raise InvalidInputError(

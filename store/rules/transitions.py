@@ -61,9 +61,12 @@ def why_not(step: Step, record: Record | Excerpt) -> ConflictError | None:
         State.HELD: "Release, supersede or repeal it.",
         State.SUPERSEDED: f"Use its successor{successor}.",
     }
-    return ConflictError(
+    refusal = ConflictError(
         f"{said}, so it cannot be {step}.", next_steps.get(record.state, "Save a new draft."), code="frozen"
     )
+    if record.state is State.REJECTED:
+        refusal.for_person = f"{refusal.message} Undo the rejection, or supersede it with a text of your own."
+    return refusal
 
 
 def require(step: Step, record: Record) -> None:

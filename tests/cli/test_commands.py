@@ -79,8 +79,8 @@ def test_editing_before_approval(cli, store, monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "status", "said"),
     [
-        (["show", "NOPE"], 1, "not found"),
-        (["show", "\udcff"], 1, "not found"),
+        (["show", "NOPE"], 1, "No record has an id"),
+        (["show", "\udcff"], 1, "No record has an id"),
         (["show", "01"], 1, "It could be"),
         (["pending", "--repo", "/nonexistent"], 1, "fava-tui bootstrap /nonexistent"),
         (["--repo", "/nonexistent", "agents", "list"], 1, "fava-tui bootstrap /nonexistent"),

@@ -81,3 +81,19 @@ def test_add_says_when_it_has_started_a_trail(cli, store):
     proposed(store, "Inside.", "shop")
     assert "new trail" not in cli("add", "--trail", "shop", "--content", "Log in UTC.").err
     assert "shpo is a new trail" in cli("add", "--trail", "shpo", "--content", "Log in UTC.").err
+
+
+@pytest.mark.parametrize("line", ["show", "approve", "lineage", "trace", "release", "repeal -m Why"])
+def test_a_missing_id_is_called_a_record_and_has_a_next_step(cli, line):
+    said = cli(*line.split(), "ZZZZ", status=1).err
+    assert said.startswith("fava-tui: No record has an id that starts or ends with 'ZZZZ'. Find it with")
+
+
+def test_a_person_is_not_told_of_the_tools_arguments(cli, store):
+    cli("reject", record_id := proposed(store, "Use tabs.").id, "-m", "No.")
+    assert "Undo the rejection" in cli("approve", record_id, status=1).err
+
+
+def test_move_says_where_to_and_under_which_id(cli, store):
+    said = cli("move", approved(store, "Use UTC.").id, "--trail", "other").out
+    assert said == f"Moved to other as {store.review.current_in('other')[0].id}: Use UTC.\n"
