@@ -33,6 +33,7 @@ def _facts(store: Store) -> dict[str, Any]:
 
     project, operator = api.find_project(), store.operator()
     standing, health = store.sync.standing(), store.sync.health()
+    hook = store.attribution.hook_state()
     clients: list[api.Diagnosis] = []
     with contextlib.suppress(StoreError):
         clients = diagnosis.examine(project.root)
@@ -55,6 +56,13 @@ def _facts(store: Store) -> dict[str, Any]:
         },
         "servers": store.servers.urls(),
         "clients": [each.finding for each in clients],
+        "commit_hook": hook
+        and {
+            "path": str(hook.path),
+            "installed": hook.is_installed,
+            "sound": hook.sound,
+            "finding": hook.finding,
+        },
         "hook_failures": [f"{each.client}: {each.cause}" for each in api.recent_hook_failures(project.root)],
     }
 
@@ -78,3 +86,5 @@ def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     ):
         yield "" if number else "Clients", line
     yield from (("Hooks", f"failed in {line}") for line in facts["hook_failures"])
+    if hook := facts["commit_hook"]:
+        yield "Git hook", hook["finding"]

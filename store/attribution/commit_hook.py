@@ -3,11 +3,15 @@
 import os
 import re
 import shlex
+import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from store.attribution.decisions import followed
 from store.base.files import replace_file
+from store.engine import Engine
 from store.errors import UnavailableError
 from store.git.code_repository import CodeRepository
 from store.git.find_code import readable_code_at
@@ -17,6 +21,8 @@ _START, _END = "# fava-tui:start", "# fava-tui:end"
 _OUR_BLOCK = re.compile(rf"^{_START}\n.*?^{_END}\n?", re.MULTILINE | re.DOTALL)
 _SHELL = re.compile(r"#!\s*\S*/(?:env\s+(?:-S\s+)?)?(?:ba|da|k|z|a)?sh(?: [^\r\n]*)?(?:\n|\Z)")
 _FOLDER_VARIABLE = "FAVA_TRAILS_DIR"
+_LOG = "fava-tui-scan.log"
+_OUR_SCAN = re.compile(rf"^[^#\n]*; ({_FOLDER_VARIABLE}=.*) 2>>.*{re.escape(_LOG)}", re.MULTILINE)
 _COMMIT_VARIABLES = [
     f"GIT_{who}_{what}" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL", "DATE")
 ]
@@ -28,6 +34,14 @@ class CommitHook(NamedTuple):
     path: Path
     line: str
     obstacle: str | None = None
+
+
+class HookState(NamedTuple):
+    path: Path
+    is_installed: bool
+    # Doing without the hook is a choice. One that fails does so in silence, and is a fault.
+    sound: bool
+    finding: str
 
 
 def install(code: CodeRepository, scan: Sequence[str]) -> CommitHook:
@@ -50,11 +64,47 @@ def lacks_commit_hook(folder: Path) -> bool:
     return not os.access(hook.path, os.R_OK) or _START.encode() not in hook.path.read_bytes()
 
 
+def examine(engine: Engine) -> HookState | None:
+    """Return the state of the current project's hook, or `None` outside a code project that uses a store."""
+    root, trail = engine.settings().project
+    if (code := readable_code_at(repository_top(root) or root)) is None:
+        return None
+    path = _hook_for(code, ()).path
+    is_followed = followed(engine.projects, code.root) is not None
+    if (scan := _scan_in(path)) is None:
+        if not (trail or is_followed):
+            return None
+        finding = "none, so commits are not checked as they are made; `fava-tui init` sets it up"
+        return HookState(path, False, True, finding)
+    program, store = scan[0], Path(scan[scan.index("--repo") + 1]) if "--repo" in scan[:-1] else None
+    if not os.access(path, os.X_OK):
+        return HookState(path, True, True, f"{path} is switched off, since it is not executable")
+    if shutil.which(program) is None:
+        fault = f"runs {program}, which is missing"
+    elif store and not os.access(store, os.F_OK):
+        fault = f"uses the store {store}, which is missing"
+    elif store and store.resolve() != engine.repository.folder.resolve():
+        return HookState(path, True, True, f"{path} checks each commit against another store, {store}")
+    elif not is_followed:
+        fault = "checks nothing, since the store does not follow this folder"
+    else:
+        return HookState(path, True, True, f"{path} checks each commit")
+    return HookState(path, True, False, f"{path} {fault}. Run `fava-tui init` again.")
+
+
+def _scan_in(hook: Path) -> list[str] | None:
+    """Return the command in our line, whether `install` or a person has put that line there."""
+    with suppress(OSError, ValueError):
+        if hook.is_file() and (found := _OUR_SCAN.search(os.fsdecode(hook.read_bytes()))):
+            return shlex.split(found[1])[1:] or None
+    return None
+
+
 def _hook_for(code: CodeRepository, scan: Sequence[str]) -> CommitHook:
     elsewhere = code.setting("core.hooksPath")
     own_folder = code.common_dir() / "hooks"
     folder = code.root / Path(elsewhere).expanduser() if elsewhere else own_folder
-    hook = CommitHook(folder / "post-commit", _line(scan, code.common_dir() / "fava-tui-scan.log"))
+    hook = CommitHook(folder / "post-commit", _line(scan, code.common_dir() / _LOG))
     if folder.resolve() != own_folder.resolve() or own_folder.is_symlink() or hook.path.is_symlink():
         return hook._replace(obstacle="other projects or people may share it (core.hooksPath, or a link)")
     return hook

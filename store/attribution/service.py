@@ -8,7 +8,7 @@ from typing import NamedTuple
 from store.attribution import check, commit_hook
 from store.attribution.chain import EventChain, chain
 from store.attribution.check import Checked
-from store.attribution.commit_hook import CommitHook
+from store.attribution.commit_hook import CommitHook, HookState
 from store.attribution.decisions import followed
 from store.attribution.figures import DEFAULT_DAYS, DEFAULT_GRACE_MINUTES, AttributionReport
 from store.attribution.report import report
@@ -75,6 +75,9 @@ class Attribution:
             return SetUp(root, trail, written, followed=False)
         hook = commit_hook.install(code, hook_command) if hook_command else None
         return SetUp(root, trail, written, followed=True, hook=hook, env_is_ignored=code.ignores(ENV_FILE))
+
+    def hook_state(self) -> HookState | None:
+        return commit_hook.examine(self._engine)
 
     def scan(self, *, start: Path | None = None, backfill: bool = False) -> Scanned:
         """Observe the commits not yet seen; with `backfill`, those from before `init` too."""

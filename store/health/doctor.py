@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from itertools import chain, islice
 from typing import NamedTuple
 
+from store.attribution import commit_hook
 from store.audit import checkpoint_check, team_check
 from store.base.actors import Actor
 from store.base.text import counted
@@ -51,6 +52,7 @@ def examine(engine: Engine, checks: AutomaticChecks, sync: Sync, conflicts: Conf
         "signing": lambda: _signing(engine),
         "search": lambda: [(True, engine.semantic.describe())],
         "project": lambda: [(True, f"trail {settings.project.trail or 'not set; see `fava-tui init`'}")],
+        "git hook": lambda: _commit_hook(engine),
         "clients": lambda: _client_hooks(settings),
     }
     said = set()
@@ -63,6 +65,11 @@ def examine(engine: Engine, checks: AutomaticChecks, sync: Sync, conflicts: Conf
             if str(error) not in said:
                 said.add(str(error))
                 yield Diagnosis(subject, False, str(error))
+
+
+def _commit_hook(engine: Engine) -> Findings:
+    if state := commit_hook.examine(engine):
+        yield state.sound, state.finding
 
 
 def _client_hooks(settings: Settings) -> Findings:

@@ -71,3 +71,41 @@ def test_setting_the_scope_keeps_the_rest_of_each_file(store, code, cli):
     assert find_project(code.root / "src") == (code.root, "1.10")
     decided(store)
     assert cli("scope", "list").out == "shop/api (1 approved, 0 pending)\n"
+
+
+def hook_check(cli, status=0):
+    checks = [each for each in cli("doctor", "--json", status=status).json if each["subject"] == "git hook"]
+    state = cli("status", "--json").json["commit_hook"]
+    assert [each["finding"] for each in checks] == ([state["finding"]] if state else [])
+    return state and state["finding"]
+
+
+def test_doctor_and_status_say_whether_commits_are_checked(store, code, cli):
+    assert "not checked" in hook_check(cli)
+    cli("init")
+    assert hook_check(cli) == f"{hook_of(code)} checks each commit"
+    assert f"Git hook {hook_of(code)} checks each commit" in cli("status").out
+    hook_of(code).chmod(0o644)
+    assert "switched off" in hook_check(cli)
+
+
+def test_a_hook_that_cannot_work_fails_doctor(store, code, cli, tmp_path):
+    for program, repo in (("/moved away/python", store.path), ("sh", tmp_path / "moved")):
+        store.attribution.set_up(TRAIL, hook_command=[program, "scan", "--repo", str(repo)])
+        assert "which is missing. Run `fava-tui init` again." in hook_check(cli, status=1)
+
+
+def test_a_line_that_a_person_added_to_a_shared_hook_counts(code, cli):
+    git(code.root, "config", "core.hooksPath", ".husky")
+    line = cli("init").out.splitlines()[-1]
+    (code.root / ".husky").mkdir()
+    (hook := code.root / ".husky/post-commit").write_text(f"# {line}\n")
+    hook.chmod(0o755)
+    assert "not checked" in hook_check(cli)
+    hook.write_text(f"{line}\n")
+    assert hook_check(cli) == f"{hook} checks each commit"
+
+
+def test_nothing_is_said_of_a_hook_outside_a_code_project(store, cli, monkeypatch):
+    monkeypatch.chdir(store.path)
+    assert hook_check(cli) is None
