@@ -123,7 +123,7 @@ def _report(store: Store, synced: Synced, as_json: bool) -> None:
     if as_json:
         output.as_json(synced._asdict() | {"conflicts": count, "notices": synced.notices})
     else:
-        output.say(f"{synced} Publish with `fava-tui push`." if synced.unsent else str(synced))
+        output.say(f"{synced} Run `fava-tui push`." if synced.unsent else str(synced))
         if count:
             output.say(f"{counted(count, 'conflict')} to resolve. See `fava-tui conflicts`.")
     mention_untrusted(store, synced.notices)

@@ -46,7 +46,7 @@ RecordIds = Annotated[
 
 
 def remark_if_unpushed(store: Store) -> None:
-    if (standing := store.sync.standing()) and standing.ahead:
+    if (standing := store.sync.standing()) and (standing.ahead or standing.not_compared):
         output.remark("Other machines do not know yet. Run `fava-tui push`.")
 
 

@@ -51,6 +51,7 @@ def _facts(store: Store) -> dict[str, Any]:
             "remote": standing.url,
             "ahead": standing.ahead,
             "behind": standing.behind,
+            "distance": standing.distance,
             "automatic": store.sync.is_automatic,
             "problem": health and health.account,
         },
@@ -75,8 +76,10 @@ def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     waiting += [counted(facts["conflicts"], "conflict")] * bool(facts["conflicts"])
     yield "Waiting", " and ".join(waiting) or "nothing"
     if sync := facts["sync"]:
-        distance = f"{sync['ahead']:,} to push and {sync['behind']:,} to merge as of the last sync"
-        yield "Sync", f"{sync['remote']}, {'automatic' if sync['automatic'] else 'by hand'}; {distance}"
+        yield (
+            "Sync",
+            f"{sync['remote']}, {'automatic' if sync['automatic'] else 'by hand'}; {sync['distance']}",
+        )
         yield from [("", sync["problem"])] * bool(sync["problem"])
     else:
         yield "Sync", "no remote, so the memory is on this machine alone"

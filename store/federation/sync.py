@@ -11,6 +11,7 @@ from store.audit.checkpoint_check import Loss
 from store.audit.checkpoints import Checkpoints, PublishedHistory
 from store.base.actors import Actor
 from store.base.locks import SharedLock
+from store.base.text import counted
 from store.engine import Engine
 from store.errors import ConflictError, StoreError, UnavailableError
 from store.federation import purge_marks, remote_health
@@ -32,6 +33,7 @@ _FUTILE_PUSHES = 4
 _PUSH_ATTEMPTS = 8
 _NETWORK_SECONDS = 120
 _AFTER_A_WRITE_SECONDS = 15
+_MIRROR = "+refs/*:refs/*"
 
 
 class Standing(NamedTuple):
@@ -41,6 +43,12 @@ class Standing(NamedTuple):
     url: str
     ahead: int
     behind: int
+    # Why the two numbers say nothing, if that is so.
+    not_compared: str | None = None
+
+    @property
+    def distance(self) -> str:
+        return self.not_compared or f"{self.ahead:,} to push and {self.behind:,} to merge as of the last sync"
 
 
 class _Counts(NamedTuple):
@@ -55,9 +63,9 @@ class Synced(_Counts):
 
     def __str__(self) -> str:
         counts = {"received": self.received, "pushed": self.sent}
-        news = [f"{verb} {count:,}" for verb, count in counts.items() if count]
-        told = f"Commits {' and '.join(news)}." if news else "Nothing new from the remote."
-        unsent = [f"{self.unsent:,} of this machine's are not pushed yet."] if self.unsent else []
+        news = [f"{verb} {counted(count, 'commit')}" for verb, count in counts.items() if count]
+        told = f"{' and '.join(news).capitalize()}." if news else "Nothing new from the remote."
+        unsent = [f"This machine has {counted(self.unsent, 'commit')} to push."] if self.unsent else []
         return " ".join([*self.notices, told, *unsent])
 
 
@@ -82,12 +90,18 @@ class Sync:
 
     def standing(self) -> Standing | None:
         """`None` without a remote."""
-        remote = Remote.of(self._engine.repository)
-        return (
-            Standing(remote.name, remote.url, *remote.ahead_and_behind(self._engine.tip()))
-            if remote
-            else None
-        )
+        repository = self._engine.repository
+        if (remote := Remote.of(repository)) is None:
+            return None
+        # Git notes the remote's tip neither in a mirror, whose own branch it moves, nor in a bare clone.
+        refspec = repository.setting(f"remote.{remote.name}.fetch")
+        if refspec == _MIRROR:
+            return Standing(remote.name, remote.url, 0, 0, "not compared with this clone, which is a mirror")
+        if refspec is None and remote.tip is None:
+            return Standing(
+                remote.name, remote.url, 0, 0, "not compared with this clone until its first sync"
+            )
+        return Standing(remote.name, remote.url, *remote.ahead_and_behind(self._engine.tip()))
 
     def health(self) -> RemoteHealth | None:
         """`None` without a remote."""

@@ -103,8 +103,7 @@ def _index(engine: Engine) -> Findings:
 def _remote(engine: Engine, sync: Sync) -> Findings:
     strategy = "and sync automatic" if sync.is_automatic else engine.settings().push_strategy or "manual"
     if standing := sync.standing():
-        distance = f"{standing.ahead} ahead and {standing.behind} behind at the last sync"
-        yield True, f"{standing.url}; push {strategy}; {distance}"
+        yield True, f"{standing.url}; push {strategy}; {standing.distance}"
         if (health := sync.health()) and health.account:
             yield False, health.account
         yield from ((True, remark) for remark in checkpoint_check.remarks(engine))
