@@ -72,7 +72,11 @@ def commands() -> Iterator[str]:
         "expected error is one\n"
         "line on standard error; the exit status is then 1, or 2 for a mistake in the command line."
     )
-    yield "\n`fava-tui --install-completion` has your shell complete commands, flags, ids and trails."
+    yield (
+        "\n`fava-tui --install-completion` has your shell complete commands, flags, trails, and short or\n"
+        "full ids. `approve`, `reject` and `review` offer the queue's ids; `repeal`, `release` and\n"
+        "`put-back` offer only those of records in a state that they take."
+    )
     yield SHARED_FLAGS
     root: Any = typer.main.get_command(app)
     yield from command("fava-tui", root, "##")

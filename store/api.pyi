@@ -123,7 +123,7 @@ from .rule_files.service import (
 )
 from .rules.forbid import waiver_comment as waiver_comment
 from .rules.team_policy import TeamPolicy as TeamPolicy
-from .rules.transitions import Step as Step, why_not as why_not
+from .rules.transitions import REPEALABLE as REPEALABLE, Step as Step, why_not as why_not
 from .rules.visibility import Mode as Mode
 from .serving.finding import DEFAULT_LIMIT as DEFAULT_LIMIT, LARGEST_LIMIT as LARGEST_LIMIT
 from .serving.hints import Hints as Hints

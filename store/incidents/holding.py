@@ -1,6 +1,6 @@
 """Holding records, and the ways out of a hold."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -66,11 +66,15 @@ def hold(work: Transaction, planned: Quarantine, reason: str) -> None:
     work.describe(Action.REPEAL, done, reason, verb="Quarantine")
 
 
+def can_release(record: Record | Excerpt, exposed: Container[str]) -> bool:
+    return record.state is State.HELD or (record.state is State.APPROVED and record.id in exposed)
+
+
 def release(work: Transaction, records: Sequence[Record], note: str | None) -> list[Record]:
     """Serve held records again, or clear current ones that descend from a quarantined record."""
     exposed = work.snapshot.exposed()
     for record in records:
-        if not (record.state is State.HELD or (record.state is State.APPROVED and record.id in exposed)):
+        if not can_release(record, exposed):
             raise ConflictError(
                 f"{record.short_id} is {record.state}, and not held.",
                 "If it is sound, approve it with --despite-hold."

@@ -122,6 +122,10 @@ class Incidents:
 
         return self._engine.read(ask)
 
+    def releasable(self) -> list[Excerpt]:
+        exposed = self._engine.read(Snapshot.exposed)
+        return [each for each, _ in self.unsettled() if holding.can_release(each, exposed)]
+
     def undermined(self) -> dict[str, str]:
         """Map the id of each record that agents see marked so to that of the withdrawn record."""
         return self._engine.read(Snapshot.undermined)

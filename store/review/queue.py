@@ -20,7 +20,7 @@ from store.index.snapshot import Snapshot
 from store.index.team.judge import Tally
 from store.records.excerpt import DamagedFile, Excerpt
 from store.records.operation import Action
-from store.records.record import Pointer, Record, RelationshipType, State, Status, short_id
+from store.records.record import Pointer, Record, RelationshipType, State, Status
 from store.review import votes
 from store.review.track_record import TrackRecord, track_record
 from store.rules.visibility import CURRENT, EVERYTHING
@@ -167,13 +167,15 @@ class ReviewQueue:
     def require_trail(self, name: str) -> None:
         self.trail_names(name)
 
-    def short_ids(self, start: str, most: int) -> list[str]:
-        """Return the short ids that start so, those of the newest records first."""
-        where = Where(Selection(EVERYTHING)).add("substr(id, -8, ?) = ? COLLATE NOCASE", len(start), start)
+    def ids_starting(self, start: str, most: int, states: Collection[State] = ()) -> list[str]:
+        """Return the ids that start so, in full or in their short form, those of the newest records first."""
+        where = Where(Selection(EVERYTHING, states=states)).add(
+            "? COLLATE NOCASE IN (substr(id, -8, ?), substr(id, 1, ?))", start, len(start), len(start)
+        )
         rows = self._engine.read(
             lambda snapshot: snapshot.rows("id", where, f"ORDER BY row DESC LIMIT {most:d}")
         )
-        return [short_id(each) for (each,) in rows]
+        return [each for (each,) in rows]
 
     def file_text(self, excerpt: Excerpt) -> str:
         return decoded(self._engine.loader.data(excerpt.blob))

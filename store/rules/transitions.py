@@ -22,6 +22,8 @@ class Step(StrEnum):
     ASK_TO_WITHDRAW = "withdrawn"
 
 
+REPEALABLE = (State.APPROVED, State.REVIVED, State.HELD)
+
 _ALLOWED: dict[Step, Callable[[Record | Excerpt], bool]] = {
     Step.CHANGE: lambda record: record.state.pending,
     Step.PROPOSE: lambda record: record.state.pending,
@@ -35,7 +37,7 @@ _ALLOWED: dict[Step, Callable[[Record | Excerpt], bool]] = {
         record.state.undecided or (record.state is State.APPROVED and record.requested)
     ),
     Step.SUPERSEDE: lambda record: record.state not in (State.SUPERSEDED, State.NOTE, State.REVIVED),
-    Step.REPEAL: lambda record: record.state in (State.APPROVED, State.REVIVED, State.HELD),
+    Step.REPEAL: lambda record: record.state in REPEALABLE,
     Step.ASK_TO_WITHDRAW: lambda record: record.state is State.APPROVED or record.state.pending,
 }
 

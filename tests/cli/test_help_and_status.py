@@ -9,7 +9,7 @@ from typer.main import get_command
 from fava_tui.cli.catalog import app
 from tests.programs import Program
 from tests.server.clients import http_server
-from tests.support import TRAIL, approved, commit_by_hand, proposed, record_file
+from tests.support import OPERATOR, TRAIL, approved, commit_by_hand, proposed, record_file
 
 
 def every_command(command=None, words=()):
@@ -47,7 +47,7 @@ def test_bash_completes_commands_waiting_ids_and_trails_and_nothing_unsafe(store
     current, waiting = approved(store, "Use UTC."), proposed(store, "Use tabs.")
     commit_by_hand(store, record_file("$(true)", validation_status="proposed"))
     ours = Program.under_test(own_home, FAVA_TRAILS_DATA_REPO=str(store.path))
-    lines = ["appro", "approve ''", f"show {current.short_id[:5].lower()}", f"search --trail {TRAIL[:2]}"]
+    lines = ["appro", "approve ''", f"show {current.short_id[:5]}", f"search --trail {TRAIL[:2]}"]
     script = [ours.run(_FAVA_TUI_COMPLETE="source_bash").stdout]
     for line in lines:
         script += [f"COMP_WORDS=(fava-tui {line}); COMP_CWORD={len(line.split())}"]
@@ -56,6 +56,36 @@ def test_bash_completes_commands_waiting_ids_and_trails_and_nothing_unsafe(store
         ["bash", "-c", "\n".join(script)], env=ours.variables, capture_output=True, check=True
     )
     assert done.stdout.decode().splitlines() == ["approve", waiting.short_id, current.short_id, TRAIL]
+
+
+@pytest.fixture
+def offered(cli, monkeypatch):
+    def complete(line):
+        monkeypatch.setenv("_FAVA_TUI_COMPLETE", "complete_zsh")
+        monkeypatch.setenv("_TYPER_COMPLETE_ARGS", f"fava-tui {line}")
+        return set(re.findall(r'"(\w+)"', cli().out))
+
+    return complete
+
+
+def test_an_id_is_completed_in_the_form_and_letter_case_that_was_typed(store, offered):
+    record = proposed(store, "Use tabs.")
+    for command in ("show", "approve"):
+        assert offered(f"{command} {record.id[:12]}") == {record.id}
+        assert offered(f"{command} {record.id[:12].lower()}") == {record.id.lower()}
+        assert offered(f"{command} {record.short_id[:7]}") == {record.short_id}
+
+
+def test_a_command_is_offered_only_the_ids_that_it_takes(store, offered):
+    current, held, waiting = (
+        approved(store, "Use UTC."),
+        approved(store, "Skip it."),
+        proposed(store, "Tabs."),
+    )
+    store.incidents.quarantine(OPERATOR, held.id, reason="False.")
+    assert offered("release ") == offered("put-back ") == {held.short_id}
+    assert offered("repeal ") == {current.short_id, held.short_id}
+    assert offered("show ") == {current.short_id, held.short_id, waiting.short_id}
 
 
 def test_status_says_what_is_in_use_and_what_waits(store, cli, tmp_path, monkeypatch):
