@@ -7,6 +7,7 @@ from fava_tui.cli import output
 from fava_tui.cli.json_forms import signals_json
 from fava_tui.cli.mentions import mention_damage, mention_untrusted
 from fava_tui.cli.opening import opened
+from fava_tui.ui.views.queue_order import Order, arranged, group_of
 from store import State, api
 from store.api import Excerpt, QueueRow, Signal
 
@@ -20,6 +21,7 @@ def pending(
     terms: Sequence[str] | None = None,
     *,
     trail: str | None = None,
+    order: Order | None = None,
     as_json: bool = False,
     as_of: str | None = None,
     this_machine: bool = False,
@@ -27,11 +29,15 @@ def pending(
 ) -> None:
     with opened(repo, as_of, this_machine) as store:
         rows = store.review.queue(" ".join(terms or ()), trail=trail)
-        checked = [row.draft for row in (rows if as_json else rows[:_MOST_CHECKED])]
-        signals = {}
+        signals: Mapping[str, Sequence[Signal]] = {}
+        if order and order is not Order.RISK:
+            rows = _sorted(rows, order, signals)
+        checked = [row.draft for row in (rows if as_json or order is Order.RISK else rows[:_MOST_CHECKED])]
         if checked:
             with store.review.assessor.between_commands():
                 signals = store.review.signals(checked, reports=True)
+        if order is Order.RISK:
+            rows = _sorted(rows, order, signals)
         if as_json:
             output.as_json(
                 [
@@ -48,7 +54,7 @@ def pending(
         if len(checked) < len(rows):
             output.remark(
                 f"Only the first {len(checked)} were checked for signals. "
-                "To check the others, give a filter or --json, or open the app."
+                "To check the others, give a filter, --sort risk or --json, or open the app."
             )
         mention_damage(store)
         mention_untrusted(store)
@@ -78,6 +84,16 @@ def search(
         if found.total > len(found.excerpts):
             output.remark(f"Showing the first {len(found.excerpts):,}. Raise --limit for more.")
         mention_damage(store)
+
+
+def _sorted(
+    rows: Sequence[QueueRow], order: Order, signals: Mapping[str, Sequence[Signal]]
+) -> list[QueueRow]:
+    def signals_of(draft: Excerpt) -> Sequence[Signal] | None:
+        return signals.get(draft.id)
+
+    groups = {row.draft.id: group_of(row, order, signals_of) for row in rows}
+    return arranged(rows, groups, order, signals_of, {})
 
 
 def _print_rows(

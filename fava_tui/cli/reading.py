@@ -11,6 +11,7 @@ from fava_tui.cli.help_pages import PlainCommand
 from fava_tui.cli.json_forms import case_json
 from fava_tui.cli.opening import opened
 from fava_tui.cli.options import AsOf, Json, RecordId, Repo, ThisMachine, Trails
+from fava_tui.ui.views.queue_order import Order
 from store.api import record_json
 from store.base.text import counted
 
@@ -32,13 +33,19 @@ class _WithFilter(PlainCommand):
 def pending(
     terms: Annotated[list[str] | None, typer.Argument(metavar="[FILTER]", help=_FILTER_HELP)] = None,
     trail: Trails = None,
+    order: Annotated[
+        Order | None,
+        typer.Option("--sort", case_sensitive=False, help="By risk, trail, agent or age, as the app sorts."),
+    ] = None,
     as_json: Json = False,
     as_of: AsOf = None,
     this_machine: ThisMachine = False,
     repo: Repo = None,
 ) -> None:
     """List the drafts that wait for a verdict, proposed ones first."""
-    listings.pending(terms, trail=trail, as_json=as_json, as_of=as_of, this_machine=this_machine, repo=repo)
+    listings.pending(
+        terms, trail=trail, order=order, as_json=as_json, as_of=as_of, this_machine=this_machine, repo=repo
+    )
 
 
 @commands.command()
