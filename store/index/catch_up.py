@@ -124,7 +124,7 @@ def _replace_files(
             free = leaving.get(found.record.id, [])
             is_new = not (free and text_index.is_unchanged(db, free[-1], found.record))
             row = texts.add(text_index.text_of(found.record)) if is_new else free.pop()
-            rows.add(db, row, found, judge, is_new=is_new)
+            rows.add(db, row, found.judged(judge), is_new=is_new)
     texts.finish()
     for row in (row for free in leaving.values() for row in free):
         db.execute("DELETE FROM records WHERE row = ?", (row,))

@@ -21,6 +21,7 @@ CREATE VIRTUAL TABLE readings USING fts5 (
 """
 TABLES = ("descent", "readings")
 _DECLARED = (REPLACES, REVISES, RelationshipType.DEPENDS_ON, RelationshipType.SUPERSEDES)
+_NO_READING = ("", "")
 _HAVING_READ = """
     FROM json_each(?) AS given CROSS JOIN readings ON readings MATCH given.value
     CROSS JOIN records ON records.row = readings.rowid
@@ -39,6 +40,13 @@ class Hop(NamedTuple):
     source: str
     record_id: str
     link: Strength
+
+
+class Rows(NamedTuple):
+    """What one record has in the two tables."""
+
+    sources: list[tuple[str, str]]
+    reading: tuple[str, str]
 
 
 class Author(NamedTuple):
@@ -61,15 +69,22 @@ def hops_to(record: Record) -> list[Hop]:
     ]
 
 
-def add(db: Connection, row: int, record: Record, *, is_new: bool) -> None:
-    if hops := hops_to(record):
-        rows = [(each.source, row, each.link.value) for each in hops]
-        db.executemany("INSERT OR IGNORE INTO descent VALUES (?, ?, ?)", rows)
-    ids = " ".join(map(_token, record.reading.served)) if record.reading else ""
-    now = (ids, record.reading.session if record.reading else "")
+def rows_of(record: Record) -> Rows:
+    sources, reading = [(each.source, each.link.value) for each in hops_to(record)], record.reading
+    return Rows(sources, (" ".join(map(_token, reading.served)), reading.session) if reading else _NO_READING)
+
+
+def add(db: Connection, row: int, rows: Rows, *, is_new: bool) -> None:
+    if rows.sources:
+        db.executemany(
+            "INSERT OR IGNORE INTO descent VALUES (?, ?, ?)",
+            [(each, row, link) for each, link in rows.sources],
+        )
     before = None if is_new else db.execute("SELECT * FROM readings WHERE rowid = ?", (row,)).fetchone()
-    if (before or ("", "")) != now:
-        db.execute("INSERT OR REPLACE INTO readings (rowid, ids, session) VALUES (?, ?, ?)", (row, *now))
+    if (before or _NO_READING) != rows.reading:
+        db.execute(
+            "INSERT OR REPLACE INTO readings (rowid, ids, session) VALUES (?, ?, ?)", (row, *rows.reading)
+        )
 
 
 def vacate(db: Connection, row: int) -> None:

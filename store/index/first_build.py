@@ -80,14 +80,16 @@ class FirstBuild:
         batches = _batches(files, first)
         self._report(state)
         db.execute(f"PRAGMA cache_size = -{_CACHE_KIB}")
-        with closing(workers.results_of(self._loader, batches)) as results:
+        with closing(workers.results_of(self._loader, batches, with_records=judge is not None)) as results:
             for found in results:
                 texts = text_index.TextWriter(db)
                 for each in found:
                     if isinstance(each, rows.Damaged):
                         rows.add_damaged(db, each)
-                    else:
-                        rows.add(db, texts.add(each[1]), each[0], judge, is_new=True)
+                        continue
+                    read, text = each
+                    ready = read.judged(judge) if isinstance(read, rows.Indexed) else read
+                    rows.add(db, texts.add(text), ready, is_new=True)
                 texts.finish()
                 state = state._replace(done=state.done + len(found))
                 db.execute("UPDATE first_build SET done = ?", (state.done,))

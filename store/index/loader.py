@@ -16,12 +16,12 @@ _LARGEST_CACHED_BYTES = 16 * limits.KIB
 
 
 class RecordLoader:
-    def __init__(self, repository: Repository, layout: Layout) -> None:
+    def __init__(self, repository: Repository, layout: Layout, *, most_kept: int = 2048) -> None:
         self.repository = repository
         self.layout = layout
         # By blob id, the files that a team's verdicts call for and that no commit holds.
         self.unwritten: dict[str, bytes] = {}
-        self._cached = lru_cache(maxsize=2048)(self._decode)
+        self._cached = lru_cache(maxsize=most_kept)(self._decode)
 
     def read(self, place: Place, blob: Blob) -> Record:
         """Return the record in a blob, or raise `MalformedError` if it is not a readable record."""

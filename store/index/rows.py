@@ -16,9 +16,23 @@ from store.records.layout import Place
 from store.records.record import Record, State, Status
 
 
+class Rows(NamedTuple):
+    columns: dict[str, object]
+    # The kind and the target of each.
+    links: list[tuple[str, str]]
+    descent: descent.Rows
+
+
 class Indexed(NamedTuple):
     record: Record
-    columns: dict[str, object]
+    rows: Rows
+
+    def judged(self, judge: Judge | None) -> Rows:
+        vouched = judge(self.record) if judge and self.record.was_approved else SignedState.STANDS
+        if vouched is SignedState.NOT:
+            self.rows.columns.update(_columns(replace(self.record, unverified=True)))
+        self.rows.columns["stays_retired"] = vouched is SignedState.RETIRED
+        return self.rows
 
 
 class Damaged(NamedTuple):
@@ -32,20 +46,18 @@ def read(loader: RecordLoader, place: Place, blob: Blob) -> Indexed | Damaged:
         record, size = loader.read_with_size(place, blob)
     except MalformedError as error:
         return Damaged(place.path, error.line, error.cause)
-    return Indexed(record, _columns(record) | {"blob": blob.id, "size": size, "stays_retired": False})
+    columns = _columns(record) | {"blob": blob.id, "size": size, "stays_retired": False}
+    links = [(link.kind, link.target_id) for link in record.links]
+    return Indexed(record, Rows(columns, links, descent.rows_of(record)))
 
 
-def add(db: Connection, row: int, indexed: Indexed, judge: Judge | None, *, is_new: bool) -> None:
-    record, columns = indexed
-    vouched = judge(record) if judge and record.was_approved else SignedState.STANDS
-    if vouched is SignedState.NOT:
-        columns |= _columns(replace(record, unverified=True))
-    columns["stays_retired"] = vouched is SignedState.RETIRED
+def add(db: Connection, row: int, rows: Rows, *, is_new: bool) -> None:
+    columns = rows.columns
     statement = f"INSERT OR REPLACE INTO records (row, {', '.join(columns)}) VALUES (?{', ?' * len(columns)})"
     db.execute(statement, (row, *columns.values()))
-    if links := [(row, link.kind, link.target_id) for link in record.links]:
-        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", links)
-    descent.add(db, row, record, is_new=is_new)
+    if rows.links:
+        db.executemany("INSERT OR IGNORE INTO links VALUES (?, ?, ?)", [(row, *each) for each in rows.links])
+    descent.add(db, row, rows.descent, is_new=is_new)
 
 
 def add_damaged(db: Connection, damaged: Damaged) -> None:

@@ -25,26 +25,31 @@ from store.records.layout import Layout, Place
 log = logging.getLogger(__name__)
 
 Files = list[tuple[Place, Blob]]
-Results = list[tuple[rows.Indexed, text_index.Text] | rows.Damaged]
+Results = list[tuple[rows.Indexed | rows.Rows, text_index.Text] | rows.Damaged]
 
 # The process that writes the rows cannot keep up with more.
 _MOST_WORKERS = 4
 _START = "import json, sys; sys.path[:] = json.loads(sys.argv[1]); import store.index.workers as w; w.work()"
 
 
-def results_of(loader: RecordLoader, batches: Iterable[Files]) -> Generator[Results, None, None]:
-    """Yield each batch's results in order. If a worker fails, this process does its batches."""
+def results_of(
+    loader: RecordLoader, batches: Iterable[Files], *, with_records: bool
+) -> Generator[Results, None, None]:
+    """Yield each batch's results in order. If a worker fails, this process does its batches.
+
+    A record is slow to keep and to send, so it comes beside its rows only if asked for.
+    """
     count = min(os.cpu_count() or 1, _MOST_WORKERS)
     idle: queue.SimpleQueue[subprocess.Popen[bytes] | None] = queue.SimpleQueue()
 
     def done(files: Files) -> Results:
         worker = idle.get()
         try:
-            return _ask(worker, files) if worker else _read(loader, files)
+            return _ask(worker, files, with_records) if worker else _read(loader, files, with_records)
         except (OSError, EOFError, pickle.PickleError) as error:
             log.debug("An indexing process has failed: %r", error)
             worker = None
-            return _read(loader, files)
+            return _read(loader, files, with_records)
         finally:
             idle.put(worker)
 
@@ -63,24 +68,27 @@ def work() -> None:
     """Run in a worker, until the process that started it closes the pipe or dies."""
     repository = Repository.open(Path(sys.argv[2]))
     assert repository is not None
-    loader = RecordLoader(repository, Layout(sys.argv[3]))
+    loader = RecordLoader(repository, Layout(sys.argv[3]), most_kept=0)
     gc.set_threshold(100_000)
     while True:
-        pickle.dump(_read(loader, pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+        pickle.dump(_read(loader, *pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
         sys.stdout.flush()
 
 
-def _read(loader: RecordLoader, files: Files) -> Results:
+def _read(loader: RecordLoader, files: Files, with_records: bool) -> Results:
     found = (rows.read(loader, *each) for each in files)
     return [
-        each if isinstance(each, rows.Damaged) else (each, text_index.text_of(each.record)) for each in found
+        each
+        if isinstance(each, rows.Damaged)
+        else (each if with_records else each.rows, text_index.text_of(each.record))
+        for each in found
     ]
 
 
-def _ask(worker: "subprocess.Popen[bytes]", files: Files) -> Results:
+def _ask(worker: "subprocess.Popen[bytes]", files: Files, with_records: bool) -> Results:
     assert worker.stdin is not None
     assert worker.stdout is not None
-    pickle.dump(files, worker.stdin)
+    pickle.dump((files, with_records), worker.stdin)
     worker.stdin.flush()
     results: Results = pickle.load(worker.stdout)
     return results
