@@ -196,6 +196,12 @@ class Bench:
         }
         rows = [[name, shown(seconds_of(*step, "--repo", path))] for name, step in steps.items()]
         table("History", ["Command", f"{commits:,} commits"], rows)
+        rows, page = [], self.folder / "page.html"
+        for command in ("audit", "export --format html"):
+            spent = seconds_of(*command.split(), "--output", page, "--repo", path)
+            rows.append([f"`{command}`", shown(spent), f"{megabytes(page):.1f} MB"])
+            page.unlink()
+        table("HTML pages", [f"{commits // 2:,} records", "Time", "Size"], rows)
 
     def incidents(self):
         # The app is killed after its timings, and any command then releases Git's lock.
