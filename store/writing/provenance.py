@@ -4,13 +4,24 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import NamedTuple, cast
 
+from store.index import changed_rows
 from store.index.loader import RecordLoader
 from store.index.snapshot import Snapshot
 from store.records.reading import MOST_ECHOED, MOST_SERVED, Reading
 from store.records.record import Record, State
 from store.signals import echo
 from store.usage.given import MOST_REMEMBERED
+
+
+class _Known(NamedTuple):
+    row: int
+    id: str
+    wording: echo.Wording
+
+
+_Kept = tuple[changed_rows.Mark, dict[str, _Known]]
 
 
 def stamped(snapshot: Snapshot, record: Record, connection: str, given: Sequence[str]) -> Record:
@@ -35,9 +46,21 @@ def stamped(snapshot: Snapshot, record: Record, connection: str, given: Sequence
 
 
 def _wordings(snapshot: Snapshot, ids: Sequence[str]) -> dict[str, echo.Wording]:
-    query = "SELECT records.id, records.path, blob FROM json_each(?) CROSS JOIN records ON records.id = value"
-    rows = snapshot.db.execute(query, (json.dumps(ids),))
-    return {record_id: _wording(snapshot.loader, path, blob) for record_id, path, blob in rows}
+    """Only records that are new since the last write, or have changed, are looked up."""
+    db, mark = snapshot.db, changed_rows.mark_of(snapshot.db)
+    earlier, known = cast("_Kept", db.kept.get(_Known, (mark, {})))
+    if (changed := changed_rows.between(db, earlier, mark)) is None:
+        changed, known = [], {}
+    stale = set(changed)
+    known = {each: found for each in ids if (found := known.get(each)) and found.row not in stale}
+    query = """
+        SELECT value, row, records.id, records.path, blob
+        FROM json_each(?) CROSS JOIN records ON records.id = value
+    """
+    for asked, row, record_id, path, blob in db.execute(query, (json.dumps([*set(ids) - known.keys()]),)):
+        known[asked] = _Known(row, record_id, _wording(snapshot.loader, path, blob))
+    db.kept[_Known] = (mark, known)
+    return {found.id: found.wording for each in ids if (found := known.get(each))}
 
 
 @lru_cache(maxsize=2 * MOST_REMEMBERED)

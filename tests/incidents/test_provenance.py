@@ -53,6 +53,17 @@ def test_only_a_new_text_changes_the_reading(store):
     assert store.approve(OPERATOR, early.id)[0].reading.echoed == (false.id,)
 
 
+def test_a_served_record_is_compared_as_it_is_now_after_an_edit_or_a_deletion(store):
+    commit_by_hand(store, record_file("edited", UNRELATED))
+    session = connected(store)
+    store.recall(session, Query())
+    assert draft(store, f"{ECHO} One.", by=session).reading.echoed == ()
+    commit_by_hand(store, files := record_file("edited", FALSE))
+    assert draft(store, f"{ECHO} Two.", by=session).reading.echoed == ("edited",)
+    commit_by_hand(store, dict.fromkeys(files))
+    assert "edited" not in draft(store, f"{ECHO} Three.", by=session).reading.echoed
+
+
 def test_the_reading_is_bounded_and_keeps_what_was_echoed(store):
     files = {path: text for n in range(150) for path, text in record_file(f"rule {n}é", f"Port {n}.").items()}
     commit_by_hand(store, files | record_file("the false.one", FALSE))
