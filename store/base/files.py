@@ -1,4 +1,4 @@
-"""Replacing a file on this machine so that a crash leaves the old content or the new."""
+"""Writing a file on this machine so that a crash leaves the old content or the new."""
 
 import os
 import tempfile
@@ -20,3 +20,15 @@ def replace_file(path: Path, text: str) -> None:
         Path(name).replace(path)
     finally:
         Path(name).unlink(missing_ok=True)
+
+
+def overwrite(file: Path, data: bytes) -> None:
+    """Write a short note of a fixed length in place. A process that is killed leaves the old one or the new.
+
+    ext4 would flush a file that is emptied and written again.
+    """
+    descriptor = os.open(file, os.O_WRONLY | os.O_CREAT, 0o666)
+    try:
+        os.write(descriptor, data)
+    finally:
+        os.close(descriptor)

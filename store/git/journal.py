@@ -1,10 +1,11 @@
 """A note of how far the working tree trails HEAD, from which any process can finish another's write."""
 
 import math
-import os
 import time
 from pathlib import Path
 from typing import NamedTuple
+
+from store.base.files import overwrite
 
 _NONE = "0" * 40
 
@@ -39,12 +40,7 @@ class Journal:
         return Lag(*(None if each == _NONE else each for each in ids))
 
     def write(self, lag: Lag) -> None:
-        # One write of a fixed length, in place: a process that is killed leaves the old note or the new.
-        descriptor = os.open(self._path, os.O_WRONLY | os.O_CREAT, 0o666)
-        try:
-            os.write(descriptor, " ".join(each or _NONE for each in lag).encode())
-        finally:
-            os.close(descriptor)
+        overwrite(self._path, " ".join(each or _NONE for each in lag).encode())
 
     def clear(self) -> None:
         self._path.unlink(missing_ok=True)

@@ -1,9 +1,10 @@
 """When steady writers must pause, so that a person's `git commit` finds the staging area free."""
 
-import os
 import struct
 import time
 from pathlib import Path
+
+from store.base.files import overwrite
 
 _WRITING_SECONDS = 1.0
 _PAUSE_SECONDS = 0.25
@@ -49,6 +50,4 @@ class Pauses:
         return began, released
 
     def _write(self, began: float, released: float) -> None:
-        # In place: ext4 flushes a file that is emptied and written again.
-        with os.fdopen(os.open(self._note, os.O_WRONLY | os.O_CREAT, 0o666), "wb") as note:
-            note.write(_TIMES.pack(began, released))
+        overwrite(self._note, _TIMES.pack(began, released))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from store.base.actors import Caller
+from store.base.files import overwrite
 from store.errors import NotAllowedError
 from store.index.selection import Selection
 from store.records.record import Pointer, State, Status
@@ -12,6 +13,7 @@ from store.rules.visibility import Grant
 from store.writing.transaction import Transaction
 
 _MINUTE = 60
+_WIDTH = 40
 _PENDING = [state for state in State if state.pending]
 
 
@@ -56,7 +58,7 @@ def _count_write(transaction: Transaction) -> None:
         )
     with suppress(OSError):
         file.parent.mkdir(exist_ok=True)
-        file.write_text(f"{began} {count + 1}")
+        overwrite(file, f"{began} {count + 1}".ljust(_WIDTH).encode())
 
 
 def _read(file: Path) -> tuple[int, int]:
