@@ -25,6 +25,7 @@ from store.errors import ConflictError, StoreError, UnavailableError
 from store.git import reflog
 from store.git.commits import Authorship, Files, build_commit
 from store.git.detours import branch_left
+from store.git.head import Head
 from store.git.journal import Journal, Lag
 from store.git.repository import Blob, FileChange, Repository
 from store.git.staging import StagingArea
@@ -41,7 +42,6 @@ _UNFINISHED = {
     "REVERT_HEAD": "revert",
     "BISECT_LOG": "bisect",
 }
-_REF_PATIENCE_SECONDS = 3.0
 # A large staging area is rewritten once writes have stopped for so long, so that a burst shares one rewrite.
 _STAGING_DELAY_SECONDS = 0.1
 _LONGEST_BURST_SECONDS = 2.0
@@ -66,6 +66,7 @@ class Writer:
         self._lock = SharedLock(repository.local_dir / "write.lock")
         self._background_lock = SharedLock(repository.local_dir / "staging.lock")
         self._journal = Journal(repository.local_dir / "journal")
+        self._head = Head(repository)
         self._staging = StagingArea(repository)
         self._files = WorkingFiles(repository, repository.work_dir) if repository.work_dir else None
         # Set until the staging area has caught up, so that a stream of writes shares one thread.
@@ -181,7 +182,7 @@ class Writer:
         earlier = self._journal.read()
         staged_at = earlier.staged_at if earlier else parent
         self._journal.write(Lag(staged_at, parent, publishing=commit))
-        if not self._move_head(parent, commit, subject):
+        if not self._head.move(parent, commit, subject):
             self._journal.write(earlier) if earlier else self._journal.clear()
             return False
         # The write has succeeded, so nothing from here on may report that it failed.
@@ -193,49 +194,18 @@ class Writer:
                 reflog.note_write(self._repository, parent, commit, subject)
         return True
 
-    def _move_head(self, parent: str | None, commit: str, subject: str) -> bool:
-        raw = self._repository.raw
-        deadline = time.monotonic() + _REF_PATIENCE_SECONDS
-        while (head := self._repository.head()) == parent:
-            try:
-                if parent is None:
-                    raw.references.create(str(raw.references["HEAD"].target), commit)
-                elif str((reference := raw.head).target) == parent:
-                    # libgit2 moves the ref only if it still has the target that it was read with.
-                    reference.set_target(commit, reflog.OUR_PREFIX + subject)
-            except (pygit2.GitError, OSError, ValueError) as error:
-                if time.monotonic() > deadline:
-                    raise UnavailableError(
-                        f"Git cannot move HEAD: {error}.",
-                        "Let other Git commands finish. If none is running, delete the .lock file named.",
-                        code="git_locked",
-                    ) from error
-                time.sleep(0.01)
-        # Someone may already have committed on top of ours.
-        return head is not None and self._repository.contains(head, commit)
-
     def _mend(self) -> None:
         lag = self._journal.read()
         head = self._repository.head()
         if lag is None or (lag.checked_out_at == head and not lag.publishing):
             return
         if lag.publishing:
-            self._remove_abandoned_ref_lock(lag.publishing)
+            self._head.remove_abandoned_lock(lag.publishing)
         if self._files:
             # Not to a stale commit, which would remove the files that it dropped.
             wanted = self._restored(head)
             self._files.follow(self._repository.changes(self._if_present(lag.checked_out_at), wanted))
         self._journal.write(Lag(lag.staged_at, head))
-
-    def _remove_abandoned_ref_lock(self, commit: str) -> None:
-        ref = self._repository.head_file()
-        lock = ref.with_name(f"{ref.name}.lock")
-        with contextlib.suppress(FileNotFoundError):
-            seen = lock.stat()
-            # An empty one could be a live Git command's, which would be gone in a moment.
-            time.sleep(0.2)
-            if lock.stat() == seen and lock.read_text().strip() in ("", commit):
-                lock.unlink()
 
     def _is_behind(self) -> bool:
         return self._journal.exists() or self._staging.is_claimed

@@ -24,7 +24,8 @@ for point in range(1000):
     if (child := os.fork()) == 0:
         store, seen = Store.open(f"{folder}/{point}"), set()
         def trace(frame, event, argument):
-            if not frame.f_code.co_filename.endswith(("writer.py", "staging.py", "working_files.py")):
+            watched = ("writer.py", "git/head.py", "staging.py", "working_files.py")
+            if not frame.f_code.co_filename.endswith(watched):
                 return None
             # The lines that follow a change on disk; between them there is nothing new to find.
             state = tuple(sorted((root, name, os.lstat(f"{root}/{name}").st_mtime_ns)

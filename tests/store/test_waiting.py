@@ -67,7 +67,7 @@ def stopped_after(call, store, record):
 @pytest.mark.parametrize(
     "call",
     [
-        "writer.Writer._move_head",
+        "writer.Head.move",
         "staging.StagingArea.prepare",
         "record_index.advance",
         "usage._without_secrets",
@@ -90,7 +90,7 @@ def test_reads_answer_rightly_beside_a_stopped_writer(store, cli, caplog, call):
 
 async def test_a_new_server_answers_beside_a_stopped_writer(store):
     approved(store, "Kept.")
-    with stopped_after("writer.Writer._move_head", store, approved(store, "Repealed.")):
+    with stopped_after("writer.Head.move", store, approved(store, "Repealed.")):
         async with over_stdio(store.path, AGENT) as agent:
             assert await agent.recalls() == ["Kept."]
 
