@@ -17,7 +17,7 @@ from fava_tui.ui.actions import LINEAGE, QUEUE, TRAILS, VIEWS
 from fava_tui.ui.dialogs.basic import PageDialog
 from fava_tui.ui.preferences import Preferences
 from fava_tui.ui.server_child import ServerChild, ServerState
-from fava_tui.ui.session import FRAME_SECONDS, AppSession, Origin, UsesSession
+from fava_tui.ui.session import RELOAD_AFTER_SECONDS, AppSession, Origin, UsesSession
 from fava_tui.ui.store_status import StoreStatus
 from fava_tui.ui.themes import FAVA, FAVA_LIGHT, WITHOUT_COLOUR, renderer_for
 from fava_tui.ui.views.view import WIDE, BaseView
@@ -130,7 +130,7 @@ class BaseApp(App[None], UsesSession):
         self._reloaded_at = self._tip()
         for view in self.views:
             view.store_changed()
-        self._refresh_store_status(after=FRAME_SECONDS)
+        self._refresh_store_status(after=RELOAD_AFTER_SECONDS)
         self.session.live.semantic.catch_up_soon()
 
     def remember(self, **choices: object) -> None:

@@ -36,7 +36,9 @@ _FIRST_PAGE_SECONDS = 1.0
 # A key that takes longer is waiting for something else, such as another writer.
 _LONGEST_ANSWER_SECONDS = 1.0
 _GLANCE_SECONDS = 0.01
-FRAME_SECONDS = 0.03
+_FRAME_SECONDS = 0.03
+# A slow reload starts so much later, and lets the message that a write is done be drawn first.
+RELOAD_AFTER_SECONDS = 0.03
 _WRITES_THREAD = "fava-tui-writes"
 
 
@@ -112,7 +114,7 @@ class AppSession:
     @contextmanager
     def in_one_frame(self) -> Iterator[None]:
         """Wait a moment for the reads that start here. Those that are quick are then drawn with the key."""
-        self._frame_due = time.monotonic() + FRAME_SECONDS
+        self._frame_due = time.monotonic() + _FRAME_SECONDS
         try:
             yield
         finally:

@@ -12,7 +12,7 @@ from rich.text import Text
 from fava_tui.present.queue_table import QueueTable
 from fava_tui.present.text import line, until
 from fava_tui.ui.actions import QUEUE
-from fava_tui.ui.session import FRAME_SECONDS
+from fava_tui.ui.session import RELOAD_AFTER_SECONDS
 from fava_tui.ui.signal_checks import SHORT_QUEUE, SignalChecks
 from fava_tui.ui.views.holding import HoldingView
 from fava_tui.ui.views.queue_order import Group, Order, arranged, brackets, group_of
@@ -88,7 +88,7 @@ class QueueList(HoldingView[QueueRow]):
 
         asked = (filter_text, self.shows_snoozed)
         is_long_reload = asked == self._listed_for and len(self._fetched) > SHORT_QUEUE
-        self.fetch_rows(read, partial(self._arrived, asked), FRAME_SECONDS * is_long_reload)
+        self.fetch_rows(read, partial(self._arrived, asked), RELOAD_AFTER_SECONDS * is_long_reload)
 
     def known_signals(self, draft: Excerpt) -> Sequence[Signal] | None:
         return self.checks.of(draft)
