@@ -8,7 +8,7 @@ from functools import partial
 from fava_tui.ui.session import AppSession
 from store.api import Excerpt, Signal
 
-# A queue this short is checked whole after each change to the store, and without a pause.
+# A queue this short is checked whole after each change to the store, and rests only to answer a key.
 SHORT_QUEUE = 150
 _SHORT_BATCH = 8
 # In a long queue, checking rests for this long after each key.
@@ -48,9 +48,9 @@ class SignalChecks:
     def forget(self) -> None:
         self._known, self._fresh = {}, set()
 
-    async def check(self, drafts: Sequence[Excerpt], *, behind_keys: bool = False) -> None:
+    async def check(self, drafts: Sequence[Excerpt]) -> None:
         fresh, work = self._fresh, partial(self._session.store.review.signals, drafts)
-        found = await asyncio.to_thread(partial(self._session.behind_keys, work) if behind_keys else work)
+        found = await asyncio.to_thread(self._session.behind_keys, work)
         if fresh is self._fresh:
             for draft in drafts:
                 self.note(draft, found.get(draft.id, ()))
@@ -64,7 +64,7 @@ class SignalChecks:
         for batch in self._short(drafts) if short else self._long(drafts, in_view):
             if not short:
                 await self._until_keys_rest()
-            await self.check(batch, behind_keys=not short)
+            await self.check(batch)
             if time.monotonic() - reported > _REPORT_SECONDS and (short or not self._rest_left()):
                 report()
                 reported = time.monotonic()
