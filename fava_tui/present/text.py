@@ -49,7 +49,12 @@ def dotted(parts: Iterable[Text | str | None]) -> Text:
 
 def cell(text: Text, width: int, *, right: bool = False) -> Text:
     """Return the text cut or padded to exactly `width` columns."""
-    if (room := width - text.cell_len) < 0:
+    start = text.plain[: width + 1]
+    if 0 < width < len(start) and start.isascii() and start.isprintable():
+        # Rich would measure the whole text three times, one character after another.
+        text, room = text.copy(), 0
+        text.plain = f"{start[: width - 1]}…"
+    elif (room := width - text.cell_len) < 0:
         text = text.copy()
         text.truncate(max(width, 1), overflow="ellipsis")
     padding = " " * room
