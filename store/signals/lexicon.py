@@ -254,6 +254,8 @@ def _groups(text: str) -> list[list[str]]:
     return [stems_of(line.split()) for line in text.strip().splitlines()]
 
 
+# One call for all the words is several times quicker than one for each line, and the stems are remembered.
+stems_of(f"{_SYNONYMS} {_COMMON} {_CHOICES} {_VALUES} {_OPPOSITES}".replace("/", " ").split())
 _SAME = {stem: group[0] for group in _groups(_SYNONYMS) for stem in group}
 # The index is searched by stems, so a search needs all the stems of a meaning.
 STEMS_OF_MEANING = {group[0]: group for group in _groups(_SYNONYMS)}
