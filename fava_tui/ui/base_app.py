@@ -202,7 +202,8 @@ class BaseApp(App[None], UsesSession):
             raise UnavailableError("The app is closing.", "Open it again to go on.")
         bar = ("█" * (20 * done // max(total, 1))).ljust(20, "░")
         message = f"{task} {bar} {done:,} of {total:,}" if done < total else ""
-        self.call_later(self.say, message, "caution", lasting=True)
+        # Through a tab, since the app's own messages wait while it carries out a key, such as a first undo.
+        (self.views[0] if self.views else self).call_later(self.say, message, "caution", lasting=True)
 
     def _expire(self, message: Text) -> None:
         if self.session.message is message:

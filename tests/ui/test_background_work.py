@@ -66,3 +66,22 @@ async def test_the_search_for_a_draft_that_was_left_is_given_up(store, three):
             await asyncio.get_running_loop().shutdown_default_executor()
         assert finished == [three[2].id]
         assert not ui.app._notifications
+
+
+async def test_progress_shows_while_a_key_waits_for_it(store, three):
+    seen, to_undo = threading.Event(), store.history.to_undo
+
+    def slowly(*given):
+        store._engine.report("Indexing history", 1, 4)
+        seen.wait(60)
+        return to_undo(*given)
+
+    async with running(store) as ui:
+        await ui.press("a", "2")
+        with mock.patch.object(store.history, "to_undo", slowly):
+            ui.type_ahead("u")
+            try:
+                await ui.sees("Indexing history", seconds=30, idle=False)
+            finally:
+                seen.set()
+            await ui.sees("Undo ")
