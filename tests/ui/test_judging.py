@@ -56,6 +56,16 @@ async def test_marked_drafts_get_their_own_reasons_and_those_with_none_stay(stor
     assert {state(store, each) for each in drafts[2:]} == {State.PROPOSED}
 
 
+async def test_drafts_that_only_repeat_each_other_are_not_all_rejected_by_default(store):
+    pair = [proposed(store, RETRIES), proposed(store, REWORDED, by=OTHER)]
+    async with running(store) as ui:
+        await ui.press("=", "x", "enter")
+        assert "No signal says which" in ui.screen
+        assert {state(store, each) for each in pair} == {State.PROPOSED}
+        await ui.press("5", "enter")
+    assert {reason(store, each) for each in pair} == {"Wrong trail."}
+
+
 async def test_one_of_a_group_is_kept_in_one_commit(store):
     first, second = proposed(store, RETRIES), proposed(store, REWORDED, by=OTHER)
     tip = store.tip

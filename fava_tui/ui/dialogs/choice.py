@@ -86,7 +86,7 @@ class ChoiceDialog(PromptDialog):
         verb: str,
         placeholder: str,
         choices: Sequence[Choice] = (),
-        preselected: int = 0,
+        preselected: int | None = 0,
         explanation: str = "",
     ) -> None:
         super().__init__(title, explanation, job, done)
@@ -141,7 +141,7 @@ class ChoiceDialog(PromptDialog):
         """Put a choice on the line, where it can be changed. The first press takes the highlighted one."""
         typed = self.input.value.strip()
         picked = self.picked(typed)
-        self._fill_in(self.preselected if picked is None else picked + step * bool(typed))
+        self._fill_in((self.preselected or 0) if picked is None else picked + step * bool(typed))
 
     def on_choice_list_clicked(self, event: ChoiceList.Clicked) -> None:
         self._fill_in(event.index)

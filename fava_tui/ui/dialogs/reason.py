@@ -20,6 +20,7 @@ _EARLIER_REASONS = 50
 # An operator who answers sooner than this is not made to wait for history.
 _HISTORY_AFTER_SECONDS = 1.0
 _OWN_SIGNAL = "Each for its own signal"
+_NO_OWN_SIGNAL = "No signal says which of these should go. To reject them all, give a reason."
 
 
 class Rejections:
@@ -33,20 +34,24 @@ class Rejections:
         self._own = {
             key: each for key, reasons in self._stock.items() for each in reasons if each.preselected
         }
-        self._each = self.summary = ""
+        self._each = self.summary = self.explanation = ""
         several = len(signals) > 1
         listed = judging.reasons() if several else next(iter(self._stock.values()))
         self._texts = [each.text for each in listed]
         self.choices = [Choice(text, text, _DIGITS[at : at + 1]) for at, text in enumerate(self._texts)]
-        self.preselected = next((at for at, each in enumerate(listed) if each.preselected), 0)
+        self.preselected: int | None = next((at for at, each in enumerate(listed) if each.preselected), 0)
         if several and self._own:
             left = len(signals) - len(self._own)
             self._each = f"{_OWN_SIGNAL}{f'; {left:,} with none will stay' * bool(left)}."
             counts = Counter(each.text for each in self._own.values())
             self._add(Choice(self._each, self._each, "0"), preselect=True)
             self.summary = " ".join(f"{count:,}× {text}" for text, count in counts.most_common())
-        elif typed_last:
+            return
+        if typed_last:
             self._add(Choice(typed_last, typed_last, "0"), preselect=not self._own)
+        # Otherwise the keys that clear a group would close every copy of a fact, and for a false reason.
+        if several and (any(signals.values()) or not typed_last):
+            self.preselected, self.explanation = None, _NO_OWN_SIGNAL
 
     def given(self, answer: str) -> Mapping[str, StockReason | str]:
         if answer and answer == self._each:
@@ -78,8 +83,9 @@ class ReasonDialog(ChoiceDialog):
         *,
         verb: str,
         choices: Sequence[Choice],
-        preselected: int = 0,
+        preselected: int | None = 0,
         summary: str = "",
+        explanation: str = "",
     ) -> None:
         super().__init__(
             title,
@@ -89,6 +95,7 @@ class ReasonDialog(ChoiceDialog):
             placeholder="or type your own",
             choices=choices,
             preselected=preselected,
+            explanation=explanation,
         )
         self._changed, self._summary = changed, summary
         self._unsent, self.session.unsent_reason = self.session.unsent_reason, ""

@@ -137,6 +137,7 @@ class DecidingView(VerdictWriter[Row]):
                 choices=offer.choices,
                 preselected=offer.preselected,
                 summary=offer.summary,
+                explanation=offer.explanation,
             )
         await self.ask(dialog)
 
