@@ -1,9 +1,10 @@
 """Following code projects, and telling what became of the decisions that bind them."""
 
 import logging
+import os
 from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from store.attribution import check, commit_hook
 from store.attribution.chain import EventChain, chain
@@ -24,6 +25,7 @@ from store.records.record import Record
 from store.rules.permissions import Permission
 from store.rules.visibility import EVERYTHING
 from store.settings.projects import ENV_FILE, find_project, folder_for, repository_top, write_scope
+from store.usage.commits import ProjectLog
 from store.writing import violations
 from store.writing.pipeline import WritePipeline
 
@@ -70,6 +72,7 @@ class Attribution:
         projects, now = self._engine.projects, self._engine.clock().replace(microsecond=0)
         facts = projects.known().get(code.home, {})
         if root == code.root:
+            facts = facts or self._from_before_a_move(code.home, trail)
             projects.remember(code.home, trail=trail, epoch=facts.get("epoch", now.isoformat()))
         elif not facts:
             return SetUp(root, trail, written, followed=False)
@@ -127,6 +130,14 @@ class Attribution:
     def chain(self, record_id: str, *, most: int | None = 50) -> EventChain:
         """Return the events of one decision, with its latest `most` servings and as many commits."""
         return chain(self._engine.usage, self._find(record_id), most, self._engine.clock())
+
+    def _from_before_a_move(self, home: Path, trail: str) -> dict[str, Any]:
+        """Go on from this trail's project whose folder is gone, so that no commit since then is skipped."""
+        for earlier, facts in reversed(self._engine.projects.known().items()):
+            if facts.get("trail") == trail and not os.access(earlier, os.F_OK):
+                ProjectLog(self._engine.usage, home).take_over(earlier)
+                return facts
+        return {}
 
     def _find(self, reference: str) -> Record:
         return self._engine.read(lambda snapshot: lookup.find_record(snapshot, EVERYTHING, reference))

@@ -90,6 +90,18 @@ class ProjectLog:
             db.execute("DELETE FROM judged WHERE project = ?", (self._project,))
             db.executemany("INSERT INTO judged VALUES (?, ?)", [(self._project, each) for each in record_ids])
 
+    def take_over(self, earlier: Path) -> None:
+        """Make what was logged of the project at its earlier path its own."""
+        paths = {"new": self._project, "old": str(earlier)}
+        inside = "project = :old OR substr(project, 1, length(:old) + 1) = :old || '/'"
+        with self._usage.transaction() as db:
+            for table in ("commits", "judged"):
+                db.execute(f"UPDATE OR IGNORE {table} SET project = :new WHERE project = :old", paths)
+            db.execute(
+                f"UPDATE sessions SET project = :new || substr(project, length(:old) + 1) WHERE {inside}",
+                paths,
+            )
+
     def _column(self, query: str, *parameters: object) -> list[str]:
         return [value for (value,) in self._usage.rows(query, self._project, *parameters)]
 

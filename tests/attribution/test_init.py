@@ -109,3 +109,16 @@ def test_a_line_that_a_person_added_to_a_shared_hook_counts(code, cli):
 def test_nothing_is_said_of_a_hook_outside_a_code_project(store, cli, monkeypatch):
     monkeypatch.chdir(store.path)
     assert hook_check(cli) is None
+
+
+def test_init_after_a_move_goes_on_from_the_last_commit_that_was_scanned(store, code, monkeypatch):
+    record = decided(store, forbid=("print(",))
+    store.attribution.set_up(TRAIL)
+    code.commit({"src/app.py": "pass"})
+    assert store.attribution.scan().commits == 1
+    broken = code.commit({"src/app.py": "print(1)"})
+    monkeypatch.chdir(code.root.rename(code.root.with_name("moved")))
+    code.clock.passes(days=1)
+    store.attribution.set_up(TRAIL)
+    assert store.attribution.scan().commits == 1
+    assert open_commits(store, record) == [broken]
