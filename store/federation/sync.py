@@ -139,7 +139,8 @@ class Sync:
         if (remote := Remote.of(engine.repository)) is None:
             raise UnavailableError(
                 "This store has no remote.",
-                "Add one with: fava-tui bootstrap PATH --remote URL",
+                "To share one project's memory, run `fava-tui setup --remote URL` in that project. To "
+                "share every trail in the store, run `fava-tui bootstrap PATH --remote URL`.",
                 code="not_configured",
             )
         with self._lock.held(), _outcome_noted(remote):
