@@ -40,6 +40,8 @@ need more votes |
 | `scan` | The numbers of `commits` and of those that `matched` a decision, and what was `violated`, \
 `resolved` and `waived` |
 | `quarantine` | The records that it `held`, `flagged` and `marked` |
+| `export --output FILE` | The `output` and the number of `records`. Without a file, the export itself |
+| `get --exists` | `true` or `false` |
 | `import` | The `batch`, its `records`, what was `skipped`, `notes`, and what approval `retires` |"""
 
 
@@ -73,9 +75,9 @@ def commands() -> Iterator[str]:
         "line on standard error; the exit status is then 1, or 2 for a mistake in the command line."
     )
     yield (
-        "\n`fava-tui --install-completion` has your shell complete commands, flags, trails, and short or\n"
-        "full ids. `approve`, `reject` and `review` offer the queue's ids; `repeal`, `release` and\n"
-        "`put-back` offer only those of records in a state that they take."
+        "\n`fava-tui --install-completion` has your shell complete commands, flags, trails, agents, and\n"
+        "short or full ids. `approve`, `reject` and `review` offer the queue's ids; `repeal`, `release`\n"
+        "and `put-back` offer only those of records in a state that they take."
     )
     yield SHARED_FLAGS
     root: Any = typer.main.get_command(app)

@@ -1,4 +1,4 @@
-"""Shell completion of records' ids and trails' names. Typer completes the commands and the flags."""
+"""Shell completion of ids, trails and agents. Typer completes the commands and the flags."""
 
 import contextlib
 import re
@@ -23,6 +23,8 @@ def _source_for(command: str, parameter: Any) -> Source | None:
         return partial(_ids, fitting or _ANY_RECORD)
     if name in ("TRAIL", "SCOPE", "SCOPES") or (command, name) == ("rename", "OLD"):
         return _trails
+    if name == "NAME" and parameter.name == "name" and command in ("block", "unblock", "revoke"):
+        return _agents
     return None
 
 
@@ -69,6 +71,10 @@ def _in_states(states: Collection[State], store: Store, typed: str) -> Iterable[
 
 def _trails(store: Store, typed: str) -> Iterable[str]:
     return (each for each in store.review.trail_names() if _fits(each, typed))
+
+
+def _agents(store: Store, typed: str) -> Iterable[str]:
+    return (each.name for each in store.incidents.identities() if _fits(each.name, typed))
 
 
 _ANY_RECORD: Source = partial(_in_states, ())

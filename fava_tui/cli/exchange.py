@@ -11,7 +11,17 @@ import typer
 from fava_tui.cli import output
 from fava_tui.cli.json_forms import records_json
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import AsOf, Json, Operator, Repo, ThisMachine, Trails, Yes, confirm
+from fava_tui.cli.options import (
+    AsOf,
+    Json,
+    Operator,
+    Repo,
+    ThisMachine,
+    Trails,
+    Yes,
+    confirm,
+    refuse_beside_json,
+)
 from store import Store, api
 from store.api import IMPORTED_BEFORE, LAST, Format, ImportPlan, ImportReport, Remark, SourceKind, short_id
 from store.base.text import counted, one_line, shortened
@@ -90,13 +100,16 @@ def export(
     repo: Repo = None,
 ) -> None:
     """Write out every record, in every state, with its evidence, reviews and lineage."""
+    refuse_beside_json(as_json, form not in (None, Format.JSON))
     form = Format.JSON if as_json else form or _SUFFIXES.get(file.suffix.lower() if file else "", Format.JSON)
     with opened(repo, as_of, this_machine) as store:
         text, count = store.exchange.export(form, trail)
         if damaged := store.review.damaged():
             output.remark(f"Left out {counted(len(damaged), 'damaged file')}; `fava-tui verify` lists them.")
-    with output.aside_if(as_json and file not in (None, Path("-"))):
+    with output.aside_if(reports := as_json and file not in (None, Path("-"))):
         output.document(text, file, f"Exported {counted(count, 'record')} to {file}.")
+    if reports:
+        output.as_json({"output": str(file), "records": count})
 
 
 def _list_sources() -> list[dict[str, object]]:

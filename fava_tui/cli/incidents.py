@@ -19,6 +19,7 @@ from fava_tui.cli.options import (
     Trails,
     Yes,
     confirm,
+    refuse_beside_json,
     remark_if_unpushed,
 )
 from store import Record
@@ -47,6 +48,7 @@ def trace(
     """Show what descends from a record, which sessions were served any of it, and their code commits."""
     from fava_tui.cli import incident_forms
 
+    refuse_beside_json(as_json, form is not GraphFormat.TEXT)
     with opened(repo) as store:
         found = store.incidents.trace(*record_ids or (), agent=agent, since=since)
     if as_json:

@@ -21,6 +21,7 @@ _ACTS_IF: dict[str, Callable[[Mapping[str, Any]], object] | None] = {
     "notes": lambda given: given["mark_stale"] or given["delete"] is not None,
     # The demo's store is thrown away, and agents have a tool that syncs.
     **dict.fromkeys(("demo", "sync"), None),
+    "status": None,
 }
 
 

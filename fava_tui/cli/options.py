@@ -50,6 +50,11 @@ def remark_if_unpushed(store: Store) -> None:
         output.remark("Other machines do not know yet. Run `fava-tui push`.")
 
 
+def refuse_beside_json(as_json: bool, has_another_format: bool) -> None:
+    if as_json and has_another_format:
+        raise InvalidInputError("That --format does not go with --json.", "Leave one out.")
+
+
 def confirm(question: str, yes: bool) -> None:
     """Ask the question unless `yes` is set, and raise an error if the answer is no."""
     if not yes and not sys.stdin.isatty():

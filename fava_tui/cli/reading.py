@@ -10,7 +10,7 @@ from fava_tui.cli.graphs import AsGraph, GraphFormat
 from fava_tui.cli.help_pages import PlainCommand
 from fava_tui.cli.json_forms import case_json
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import AsOf, Json, RecordId, Repo, ThisMachine, Trails
+from fava_tui.cli.options import AsOf, Json, RecordId, Repo, ThisMachine, Trails, refuse_beside_json
 from fava_tui.ui.views.queue_order import Order
 from store.api import record_json
 from store.base.text import counted
@@ -111,6 +111,7 @@ def lineage(
     """Show a record's versions and links. As JSON: its versions, oldest first."""
     from fava_tui.present import graph_formats, lanes
 
+    refuse_beside_json(as_json, form is not GraphFormat.TEXT)
     with opened(repo, as_of, this_machine) as store:
         graph = store.lineage(record_id)
         if as_json:

@@ -8,18 +8,18 @@ import typer
 
 from fava_tui.cli import output
 from fava_tui.cli.opening import opened
-from fava_tui.cli.options import Json, Repo
-from store import State, Store, StoreError, api
+from fava_tui.cli.options import Json, Operator, Repo
+from store import Actor, State, Store, StoreError, api
 from store.base.text import counted, one_line
 
 commands = typer.Typer()
 
 
 @commands.command()
-def status(as_json: Json = False, repo: Repo = None) -> None:
+def status(as_json: Json = False, operator: Operator = None, repo: Repo = None) -> None:
     """Show the store, trail and identity in use, what waits, and the state of sync, server and hooks."""
     with opened(repo, create=False) as store:
-        facts = _facts(store)
+        facts = _facts(store, store.operator(operator))
     if as_json:
         output.as_json(facts)
         return
@@ -27,11 +27,11 @@ def status(as_json: Json = False, repo: Repo = None) -> None:
         print(f"{label:9}{one_line(text)}")
 
 
-def _facts(store: Store) -> dict[str, Any]:
+def _facts(store: Store, operator: Actor) -> dict[str, Any]:
     # It loads tomlkit, which no other command should wait for.
     from fava_tui.clients import diagnosis
 
-    project, operator = api.find_project(), store.operator()
+    project = api.find_project()
     standing, health = store.sync.standing(), store.sync.health()
     hook = store.attribution.hook_state()
     clients: list[api.Diagnosis] = []
@@ -53,6 +53,8 @@ def _facts(store: Store) -> dict[str, Any]:
             "behind": standing.behind,
             "distance": standing.distance,
             "automatic": store.sync.is_automatic,
+            "pushes_each_write": store.sync.is_immediate,
+            "interval_seconds": store.sync.interval,
             "problem": health and health.account,
         },
         "servers": store.servers.urls(),
@@ -76,10 +78,7 @@ def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     waiting += [counted(facts["conflicts"], "conflict")] * bool(facts["conflicts"])
     yield "Waiting", " and ".join(waiting) or "nothing"
     if sync := facts["sync"]:
-        yield (
-            "Sync",
-            f"{sync['remote']}, {'automatic' if sync['automatic'] else 'by hand'}; {sync['distance']}",
-        )
+        yield "Sync", f"{sync['remote']}, {_manner(sync)}; {sync['distance']}"
         yield from [("", sync["problem"])] * bool(sync["problem"])
     else:
         yield "Sync", "no remote, so the memory is on this machine alone"
@@ -91,3 +90,13 @@ def _lines(facts: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield from (("Hooks", f"failed in {line}") for line in facts["hook_failures"])
     if hook := facts["commit_hook"]:
         yield "Git hook", hook["finding"]
+
+
+def _manner(sync: dict[str, Any]) -> str:
+    if sync["automatic"]:
+        return "automatic"
+    seconds, at_once = sync["interval_seconds"], sync["pushes_each_write"]
+    if not (seconds or at_once):
+        return "by hand"
+    fetched = f"every {seconds:g} s by an HTTP server or the app" if seconds else "by hand"
+    return f"fetched {fetched}, and pushed {'at each write' if at_once else 'by hand'}"

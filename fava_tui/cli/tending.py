@@ -23,7 +23,7 @@ from fava_tui.cli.options import (
 )
 from fava_tui.editor import edit_text
 from store import Binding, Details, InvalidInputError, Record, State
-from store.api import KEEP, FieldChanges, Kind
+from store.api import KEEP, FieldChanges, Kind, find_project
 from store.base.text import shortened
 from store.rules import intake
 
@@ -77,8 +77,9 @@ def add(
         expires_at=intake.expiry(expires),
     )
     with opened(repo) as store:
+        # Only a name that was typed can be mistyped.
+        known = store.review.trail_names() if trail and trail != find_project().trail else []
         trail = store.memory.trail(trail, None)
-        known = store.review.trail_names()
         details = Details(tags=tags or (), evidence=evidence or (), binding=binding)
         record, is_new, _ = store.tending.add(
             store.operator(operator), trail, _text(content, file), details, reason

@@ -43,6 +43,8 @@ def get(
     with opened(repo) as store:
         found = store.review.current_in(scope)
         if exists:
+            if as_json:
+                output.as_json(bool(found))
             raise typer.Exit(0 if found else 1)
         if not found:
             raise NotFoundError(f"{quoted(scope)} has no approved record.", "Check the trail's name.")

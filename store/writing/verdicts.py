@@ -243,8 +243,10 @@ def _with_evidence(
         record = authoring.amended(transaction, record, Amendment(evidence=[*before, *grounds.evidence]))
         return record, {"evidence": [each for each in record.evidence if each not in before]}
     if needs_evidence(record) and not (grounds.force or record.is_held):
+        # A refused write leaves no record with a new id.
+        name = "The new record" if record.id in transaction.context.new_ids else record.short_id
         raise ConflictError(
-            f"{record.short_id} has file globs, so its approval needs evidence.",
+            f"{name} has file globs, so its approval needs evidence.",
             "Give some, as in --evidence commit:9f2c1ab, or use --force.",
             code="evidence_required",
         )

@@ -9,7 +9,7 @@ from typer.main import get_command
 from fava_tui.cli.catalog import app
 from tests.programs import Program
 from tests.server.clients import http_server
-from tests.support import OPERATOR, TRAIL, approved, commit_by_hand, proposed, record_file
+from tests.support import OPERATOR, TRAIL, approved, commit_by_hand, git, proposed, record_file
 
 
 def every_command(command=None, words=()):
@@ -63,7 +63,7 @@ def offered(cli, monkeypatch):
     def complete(line):
         monkeypatch.setenv("_FAVA_TUI_COMPLETE", "complete_zsh")
         monkeypatch.setenv("_TYPER_COMPLETE_ARGS", f"fava-tui {line}")
-        return set(re.findall(r'"(\w+)"', cli().out))
+        return set(re.findall(r'"([\w-]+)"', cli().out))
 
     return complete
 
@@ -86,6 +86,40 @@ def test_a_command_is_offered_only_the_ids_that_it_takes(store, offered):
     assert offered("release ") == offered("put-back ") == {held.short_id}
     assert offered("repeal ") == {current.short_id, held.short_id}
     assert offered("show ") == {current.short_id, held.short_id, waiting.short_id}
+
+
+def test_an_agent_is_completed(store, offered):
+    assert offered(f"agents block {(author := proposed(store, 'Use tabs.').author)[:2]}") == {author}
+
+
+def test_status_names_the_operator_who_is_given_and_a_sync_that_needs_no_hand(store, cli, tmp_path):
+    git(store.path, "remote", "add", "origin", tmp_path / "remote.git")
+    assert "remote.git, by hand" in cli("status").out
+    commit_by_hand(store, {"config.yaml": "push_strategy: immediate\n"})
+    said = cli("--as", "Zed", "status").out
+    assert ("Zed;" in said, "fetched by hand, and pushed at each write" in said) == (True, True)
+
+
+def test_json_is_always_one_value_and_goes_with_no_other_format(store, cli, tmp_path):
+    record = approved(store, "Use UTC.")
+    assert cli("export", "-o", tmp_path / "all.json", "--json").json["records"] == 1
+    assert cli("get", TRAIL, "--exists", "--json").json is True
+    for command in (
+        ("trace", record.id, "--format", "dot"),
+        ("lineage", record.id, "--format", "dot"),
+        ("export", "--format", "html"),
+    ):
+        assert "does not go with --json" in cli(*command, "--json", status=1).err
+
+
+def test_errors_and_warnings_name_only_what_the_person_typed(store, cli, monkeypatch):
+    approved(store, "Use UTC.")
+    monkeypatch.setenv("FAVA_TRAILS_SCOPE", "blog")
+    added = cli("add", "--content", "Use tabs.", "--files", "Makefile")
+    assert "new trail" not in added.err
+    assert "new trail" in cli("add", "--content", "Use tabs.", "--trail", "blgo").err
+    refused = cli("supersede", added.out.strip(), "--content", "Only tabs.", "-m", "Clearer.", status=1)
+    assert "The new record has file globs" in refused.err
 
 
 def test_status_says_what_is_in_use_and_what_waits(store, cli, tmp_path, monkeypatch):
