@@ -7,7 +7,7 @@ from fava_tui.cli import output
 from fava_tui.cli.json_forms import signals_json
 from fava_tui.cli.mentions import mention_damage, mention_untrusted
 from fava_tui.cli.opening import opened
-from fava_tui.ui.views.queue_order import Order, arranged, group_of
+from fava_tui.present.queue_order import Order, arranged, group_of
 from store import State, api
 from store.api import Excerpt, QueueRow, Signal
 

@@ -11,7 +11,7 @@ from fava_tui.cli.help_pages import PlainCommand
 from fava_tui.cli.json_forms import case_json
 from fava_tui.cli.opening import opened
 from fava_tui.cli.options import AsOf, Json, RecordId, Repo, ThisMachine, Trails, refuse_beside_json
-from fava_tui.ui.views.queue_order import Order
+from fava_tui.present.queue_order import Order
 from store.api import record_json
 from store.base.text import counted
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from rich.text import Text
 
+from fava_tui.present.queue_order import Group, Order, arranged, brackets, group_of
 from fava_tui.present.queue_table import QueueTable
 from fava_tui.present.text import line, until
 from fava_tui.ui.actions import QUEUE
 from fava_tui.ui.session import RELOAD_AFTER_SECONDS
 from fava_tui.ui.signal_checks import SHORT_QUEUE, SignalChecks
 from fava_tui.ui.views.holding import HoldingView
-from fava_tui.ui.views.queue_order import Group, Order, arranged, brackets, group_of
 from fava_tui.ui.views.record_view import Outdated
 from fava_tui.ui.views.view import WIDE, ViewHost
 from fava_tui.ui.widgets.line_list import LineList
