@@ -2,6 +2,7 @@
 
 import re
 
+from store.base.progress import Progress, tracked
 from store.base.text import one_line, shortened
 from store.git.repository import Commit
 from store.index.loader import RecordLoader
@@ -38,8 +39,10 @@ def source_of(commit: Commit, message: Message | None) -> Source:
     return Source.FAVA_TRAILS if commit.email in _FAVA_TRAILS_AUTHORS else Source.HAND
 
 
-def describe(loader: RecordLoader, commit: Commit) -> tuple[Operation, list[tuple[Change, Pair]]]:
-    steps = _steps(loader, commit)
+def describe(
+    loader: RecordLoader, commit: Commit, progress: Progress | None
+) -> tuple[Operation, list[tuple[Change, Pair]]]:
+    steps = _steps(loader, commit, progress)
     action = steps[0][0].action if steps else Action.MERGE if commit.parents[1:] else Action.SET_UP
     before, record = steps[0][1].records if steps else (None, None)
     review = record.review if record and action in _VERDICTS else None
@@ -82,7 +85,7 @@ def describe(loader: RecordLoader, commit: Commit) -> tuple[Operation, list[tupl
     return operation, steps
 
 
-def _steps(loader: RecordLoader, commit: Commit) -> list[tuple[Change, Pair]]:
+def _steps(loader: RecordLoader, commit: Commit, progress: Progress | None) -> list[tuple[Change, Pair]]:
     """One step a record, the most telling first. A merge has only those that none of its parents made."""
     first, *others = commit.parents or (None,)
     files = [
@@ -90,7 +93,7 @@ def _steps(loader: RecordLoader, commit: Commit) -> list[tuple[Change, Pair]]:
         for change in record_changes(loader, first, commit.id)
         if all(loader.repository.blob_at(parent, change.path) != change.new for parent in others)
     ]
-    found = pairs(loader, files)
+    found = pairs(loader, tracked(files, "Reading a large commit", progress))
     damaged = {path for path, _, new in files if new} - {pair.after.path for pair in found if pair.after}
     steps = []
     for pair in found:

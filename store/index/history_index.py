@@ -190,7 +190,7 @@ class HistoryIndex:
             db.execute("DELETE FROM changes WHERE seq = (SELECT seq FROM operations WHERE id = ?)", (commit,))
             db.execute("DELETE FROM operations WHERE id = ?", (commit,))
         for commit in tracked(repository.commits_between(old, new), "Indexing history", self._progress):
-            _insert(db, *describe(self._loader, repository.commit(commit)))
+            _insert(db, *describe(self._loader, repository.commit(commit), self._progress))
 
 
 def _insert(db: Connection, operation: Operation, steps: list[tuple[Change, Pair]]) -> None:

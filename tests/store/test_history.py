@@ -3,6 +3,7 @@ from datetime import UTC, datetime
 import pytest
 
 from store import Actor, Binding, Grounds, State, Store
+from store.base import progress
 from tests.support import (
     AGENT,
     OPERATOR,
@@ -271,3 +272,12 @@ def test_an_undo_does_not_give_a_topic_two_holders(store):
     store.repeal(OPERATOR, approved(store, "Use A.", binding=topic).id, reason="Old.")
     repeal, holder = store.tip, approved(store, "Use B.", binding=topic)
     assert holder.short_id in refusal(store, store.history.undo, OPERATOR, repeal).message
+
+
+def test_one_commit_of_many_files_shows_progress(store, monkeypatch):
+    monkeypatch.setattr(progress, "_STEP", 2)
+    commit_by_hand(store, {path: text for n in range(3) for path, text in record_file(f"R{n}").items()})
+    reported = []
+    store.report_progress_to(lambda *step: reported.append(step))
+    assert len(store.history.log()[0].changes) == 3
+    assert [done for task, done, _ in reported if task == "Reading a large commit"] == [0, 2, 3]
