@@ -22,8 +22,9 @@ install: $(VENV)/.installed
 demo: $(VENV)/.installed
 	$(BIN)/fava-tui demo $(OPTIONS)
 
+# Three even on two cores, since many tests wait for other processes.
 test: $(VENV)/.installed-dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4
+	$(BIN)/pytest --numprocesses 3 --dist worksteal
 
 # The main job, with only a test runner installed beside what users get.
 test-terminal: $(VENV)/.installed
