@@ -48,18 +48,21 @@ class ByProgram:
     def __init__(self, repository: Repository, file: Path) -> None:
         self._repository = repository
         self._file = file
+        self._folders_read: set[str] = set()
+        self._read: dict[str, Blob] = {}
 
     def staged(self, paths: Collection[str]) -> dict[str, Blob]:
         # Git compares every entry with every name that it is given, so it is given their folders.
-        folders, listed = sorted({path.rpartition("/")[0] or path for path in paths}), {}
+        folders = sorted({path.rpartition("/")[0] or path for path in paths} - self._folders_read)
+        self._folders_read.update(folders)
         for start in range(0, len(folders), _FOLDERS_AT_ONCE):
             lines = self._git("ls-files", "--stage", "-z", "--", *folders[start : start + _FOLDERS_AT_ONCE])
             for line in filter(None, lines.split("\0")):
                 facts, _, path = line.partition("\t")
                 mode, blob, stage = facts.split()
                 if stage == "0":
-                    listed[path] = Blob(blob, int(mode, 8))
-        return {path: listed[path] for path in paths if path in listed}
+                    self._read[path] = Blob(blob, int(mode, 8))
+        return {path: self._read[path] for path in paths if path in self._read}
 
     def write(self, changes: Iterable[FileChange]) -> None:
         lines = (
