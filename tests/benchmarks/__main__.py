@@ -242,7 +242,7 @@ class Bench:
 
 
 def main(parts):
-    """A part that fails does not cost the hour's other figures."""
+    """A part that fails does not cost the other figures."""
     folder, failed = Path(tempfile.mkdtemp(prefix="fava-tui-bench-")), []
     os.environ.update(HOME=str(folder), XDG_CONFIG_HOME=str(folder), XDG_STATE_HOME=str(folder))
     # As an installation does. Otherwise a Python that writes no bytecode would compile at every start.
