@@ -5,7 +5,6 @@ a block of rows keeps each word's counts in one value. The newest block stays lo
 that indexing a record writes one row; it is packed when the next block begins.
 """
 
-import re
 from array import array
 from bisect import bisect_right
 from collections import defaultdict
@@ -42,7 +41,6 @@ MOST_COUNTED = 2**COUNT_BITS - 1
 LENGTHS = (*range(128), *(round(128 * 1.07**step) for step in range(128)))
 ULID_WIDTH = 27
 _RARE_UP_TO = 48
-_STEM = re.compile(" ([^ :]+):")
 
 
 class Entry(NamedTuple):
@@ -85,11 +83,6 @@ class BlockWriter:
         for row, length, ulid, terms in self._db.execute("SELECT * FROM loose").fetchall():
             parts = terms.split(" ")
             yield Entry(row, length, ulid, dict(zip(parts[1::2], map(int, parts[2::2]), strict=True)))
-
-
-def stems_in(terms: str) -> set[str]:
-    """Return the stems in the `terms` of a loose row."""
-    return set(_STEM.findall(terms))
 
 
 def remove(db: Connection, row: int) -> None:

@@ -1,6 +1,7 @@
 """The newest block's rows, kept in memory from one read to the next. Only rows that change are read again."""
 
 import json
+import re
 import sys
 from functools import lru_cache
 from typing import NamedTuple, cast
@@ -9,6 +10,7 @@ from store.index import blocks, changed_rows
 from store.index.database import Connection
 
 _ALL = "SELECT row, length, terms FROM loose"
+_STEM = re.compile(" ([^ :]+):")
 
 
 class LooseRow(NamedTuple):
@@ -42,4 +44,4 @@ def of(db: Connection) -> dict[int, LooseRow]:
 
 @lru_cache(maxsize=blocks.BLOCK)
 def stems_in(terms: str) -> frozenset[str]:
-    return frozenset(map(sys.intern, blocks.stems_in(terms)))
+    return frozenset(map(sys.intern, _STEM.findall(terms)))

@@ -107,7 +107,7 @@ class Postings:
         if not before <= now:
             before, users = set(), Counter()
         for _, terms in now - before:
-            users.update(blocks.stems_in(terms))
+            users.update(loose_rows.stems_in(terms))
         self._db.kept[Counter] = (now, users)
         return users
 
