@@ -23,7 +23,7 @@ def _source_for(command: str, parameter: Any) -> Source | None:
         return partial(_ids, fitting or _ANY_RECORD)
     if name in ("TRAIL", "SCOPE", "SCOPES") or (command, name) == ("rename", "OLD"):
         return _trails
-    if name == "NAME" and parameter.name == "name" and command in ("block", "unblock", "revoke"):
+    if parameter.name == "name" and command in ("block", "unblock", "revoke"):
         return _agents
     return None
 

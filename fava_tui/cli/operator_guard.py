@@ -19,9 +19,8 @@ _ACTS_IF: dict[str, Callable[[Mapping[str, Any]], object] | None] = {
     "rename": lambda given: not given["dry_run"],
     "setup": lambda given: not given["dry_run"],
     "notes": lambda given: given["mark_stale"] or given["delete"] is not None,
-    # The demo's store is thrown away, and agents have a tool that syncs.
-    **dict.fromkeys(("demo", "sync"), None),
-    "status": None,
+    # The demo's store is thrown away, agents have a tool that syncs, and `status` only shows the name.
+    **dict.fromkeys(("demo", "sync", "status"), None),
 }
 
 
